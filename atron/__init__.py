@@ -1,0 +1,1 @@
+"""A laboratory for first-person robot societies."""

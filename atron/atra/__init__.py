@@ -1,0 +1,1 @@
+"""Atra: a memory that ties pictures to words."""

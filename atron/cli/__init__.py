@@ -1,0 +1,72 @@
+"""The `atron` command. A subcommand's module is imported only when it is called."""
+
+import sys
+from importlib import import_module
+
+from atron.errors import AtronError
+
+# name: (module in this package, its function or typer.Typer, one line for the help)
+COMMANDS = {
+    "run": ("run", "run", "Start a society: world, robots and monitor."),
+    "resume": ("run", "resume", "Go on with a stopped or crashed run."),
+    "fork": ("run", "fork", "Branch a run at a checkpoint, with settings changed."),
+    "status": ("steer", "status", "Show a run's tick and who is present."),
+    "kill": ("steer", "kill", "SIGKILL a robot; it stays down."),
+    "respawn": ("steer", "respawn", "Bring a robot back from a snapshot."),
+    "add": ("steer", "add", "Let a newborn join."),
+    "invite": ("steer", "invite", "Issue a key for a robot on another machine."),
+    "inspect": ("inspect", "inspect", "Look into a mind, or compare two."),
+    "world": ("processes", "world", "Run the world alone."),
+    "robot": ("processes", "robot", "Run one robot."),
+    "monitor": ("processes", "monitor", "Attach a monitor to a world."),
+    "view": ("watch", "view", "Replay a run in the browser."),
+    "report": ("watch", "report", "Write a run as one HTML file."),
+    "export": ("watch", "export", "Write a run as CSV or Parquet tables."),
+    "experiment": ("experiment", "experiment", "Test a claim against its control."),
+    "sweep": ("sweep", "sweep", "Run every combination of some settings."),
+    "scenario": ("scenario", "app", "List, write and check scenarios."),
+    "check-robot": ("check_robot", "check_robot", "Test a program against the protocol."),
+    "chaos": ("chaos", "chaos", "Kill a society's processes at random and check the damage."),
+    "memory": ("memory", "memory", "A workbench for associative memories."),
+    "som": ("som", "som", "Train a self-organising map."),
+    "art": ("art", "art", "Cluster a table with ART."),
+    "atra": ("atra", "app", "The picture-and-word demo."),
+}
+
+
+def main() -> None:
+    name, *arguments = sys.argv[1:] or ["--help"]
+    try:
+        if name in ("--help", "-h"):
+            print(_help())
+        elif name == "--version":
+            print("atron", import_module("importlib.metadata").version("atron"))
+        else:
+            _call(name, arguments)
+    except AtronError as error:
+        print(f"atron: {error}", file=sys.stderr)
+        sys.exit(2)
+
+
+def _help() -> str:
+    rows = "\n".join(f"  {name:<13}{line}" for name, (_, _, line) in COMMANDS.items())
+    return (
+        "Usage: atron COMMAND [OPTIONS]\n\nA laboratory for first-person robot societies.\n\n"
+        f"Commands:\n{rows}\n\n`atron COMMAND --help` lists a command's options."
+    )
+
+
+def _call(name: str, arguments: list[str]) -> None:
+    import difflib
+
+    import typer
+
+    if name not in COMMANDS:
+        near = "".join(f" Did you mean {n}?" for n in difflib.get_close_matches(name, COMMANDS, 1))
+        raise AtronError(f"there is no command {name!r}.{near} `atron --help` lists them.")
+    module, attribute, _ = COMMANDS[name]
+    app = command = getattr(import_module(f"atron.cli.{module}"), attribute)
+    if not isinstance(command, typer.Typer):
+        app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+        app.command()(command)
+    app(arguments, prog_name=f"atron {name}")

@@ -1,0 +1,1 @@
+"""Running societies: the launcher, the in-process runner, sweeps and experiments."""

@@ -1,0 +1,1 @@
+"""Each claim about the society, run against its control."""

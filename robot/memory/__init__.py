@@ -1,0 +1,1 @@
+"""Associative and self-organising memories."""

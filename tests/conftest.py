@@ -1,0 +1,36 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def missing():
+    """Call with the reason when a tool is absent: a skip for users, a failure in CI."""
+    return pytest.fail if os.environ.get("ATRON_TEST_EVERYTHING") else pytest.skip
+
+
+@pytest.fixture(scope="session")
+def atron_command():
+    """Run `atron ARGUMENTS` as a user would, and return the finished process."""
+
+    def call(*arguments, **options):
+        command = [sys.executable, "-m", "atron", *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, text=True, check=False, **options)
+
+    return call
+
+
+@pytest.fixture(scope="module")
+def browser(missing):
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium") or missing("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
