@@ -1,0 +1,206 @@
+"""Everything that can be said about a world before it starts. The defaults are the default world."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from atron.protocol.senses import ATTRIBUTES, Level
+from atron.settings import Settings
+
+MOST_THINGS = 20_000
+LARGEST_FIELD = 4_000
+
+
+def _letters(attributes: str) -> str:
+    if not set(attributes.upper()) <= set(ATTRIBUTES):
+        raise ValueError(f"{attributes[:20]!r} must be letters of {ATTRIBUTES}")
+    return "".join(sorted(set(attributes.upper())))
+
+
+Attributes = Annotated[str, AfterValidator(_letters)]
+Label = Annotated[str, Field(min_length=1, max_length=64)]
+Length = Annotated[float, Field(ge=0, le=LARGEST_FIELD)]
+Point = tuple[Length, Length]
+Ticks = Annotated[int, Field(ge=1, le=10**9)]
+# No step is as long as the narrowest river is wide, so nothing jumps one.
+Speed = Annotated[float, Field(ge=0, le=2)]
+
+
+def appearance(attributes: str) -> int:
+    return sum(1 << ATTRIBUTES.index(letter) for letter in attributes)
+
+
+class Kind(Settings):
+    """A kind of thing. It chases robots if its harm exceeds its food, and else shies from them."""
+
+    attributes: Attributes
+    """What robots see of it: letters of ABCDEF."""
+    count: int = Field(3, ge=0, le=MOST_THINGS)
+    """How many there are at any time."""
+    harm: Level = 0.0
+    """The pain of its touch."""
+    food: Level = 0.0
+    """The food in one bite of it."""
+    speed: Speed = 1.8
+    """Its speed in a chase; 0 for a thing that stays put."""
+    haunt: Literal["anywhere", "mountains", "trees"] = "anywhere"
+    """The ground on which it appears, where the field has any."""
+    area: tuple[Point, Point] | None = None
+    """Two corners of the part of the field in which it appears."""
+
+
+class Habits(Settings):
+    """How all things behave."""
+
+    notice: Length = 9.0
+    """The distance at which a thing notices a robot."""
+    stamina: Ticks = 16
+    """The ticks for which it can chase."""
+    rest: Ticks = 40
+    """The ticks for which it lies still after a chase."""
+    prowl: Level = 0.03
+    """Its pace when it has noticed nobody, as a share of its speed."""
+    shy: Level = 0.2
+    """Its pace when it shies away, as a share of its speed."""
+    lasts: Ticks = 40
+    """The ticks from the first bite until food is gone, and grows again elsewhere."""
+
+
+class Body(Settings):
+    """Every robot's body."""
+
+    attributes: Attributes = "DEF"
+    """How one robot looks to another."""
+    speed: Speed = 1.0
+    """The distance walked in a tick, on open ground and when fresh."""
+    sight: Length = 10.0
+    """How far it sees on a clear day."""
+    hearing: Length = 40.0
+    """How far a voice carries in clear weather."""
+    reach: Length = 1.5
+    """The distance at which it touches a thing."""
+    bite: Ticks = 10
+    """The ticks between two bites of food."""
+    burden: Level = 0.25
+    """The load that one whole unit of food adds; a full load is 1."""
+    appetite: Level = 0.0005
+    """The load eaten in a tick."""
+    tiring: Level = 0.001
+    """The fatigue of one unit walked, doubled under a full load; the most is 1."""
+    recovery: Level = 0.02
+    """The fatigue lost in a tick spent in a village."""
+    weariness: Level = 0.2
+    """The share of its speed that a fully tired body loses."""
+    born_in: list[Label] = Field([], max_length=1000)
+    """The villages that take newborns, two at a time in turn; empty for all of them."""
+
+
+class Sky(Settings):
+    """Daylight and weather."""
+
+    day: Ticks = 400
+    """The ticks of daylight."""
+    night: int = Field(100, ge=0, le=10**9)
+    """The ticks of night."""
+    clear: Ticks = 1200
+    """The mean ticks between storms."""
+    storm: int = Field(100, ge=0, le=10**9)
+    """The mean ticks of a storm; 0 for no storms."""
+    thunder: Level = 0.2
+    """The share of a storm in which it thunders."""
+    lightning: Level = 0.001
+    """The chance, in each tick of thunder, that a robot outside the villages is struck."""
+    lightning_harm: Level = 0.5
+    """The pain of being struck."""
+    night_sight: Level = 0.8
+    """The share of sight that is left at night."""
+    storm_sight: Level = 0.8
+    """The share of sight that is left in a storm."""
+    storm_hearing: Level = 0.6
+    """The share of hearing that is left in a storm; thunder takes that share again."""
+
+
+class Patch(Settings):
+    """A round piece of ground."""
+
+    at: Point
+    radius: Length
+
+
+class Village(Settings):
+    """A shelter, with a store at its middle."""
+
+    at: Point
+    radius: Length = 6.0
+    store: Length = 3.0
+    """The radius of the store."""
+
+
+class Cover(Settings):
+    """Patches of one kind of ground."""
+
+    patches: list[Patch] = Field(max_length=1000)
+    pace: Level = 0.7
+    """The share of its speed that a walker keeps here; 0 bars the way."""
+    opacity: float = Field(0.5, ge=0, le=100)
+    """How much longer a line of sight counts where it passes here; 1 is twice as long."""
+
+
+class River(Settings):
+    path: list[Point] = Field([(62, 0), (57, 22), (63, 52), (58, 80)], max_length=1000)
+    """The points that it runs through; empty for no river."""
+    width: float = Field(3.0, ge=3, le=LARGEST_FIELD)
+    crossings: list[Patch] = Field(
+        [Patch(at=at, radius=6) for at in ((59, 13), (61, 40), (60, 67))], max_length=1000
+    )
+    """Where it can be forded at full speed."""
+    pace: Level = 0.0
+    """The share of its speed that a walker keeps in the water; 0 bars the way."""
+    opacity: float = Field(0.5, ge=0, le=100)
+    """How much longer a line of sight counts where it passes over water."""
+
+
+class Extent(Settings):
+    width: int = Field(120, ge=10, le=LARGEST_FIELD)
+    height: int = Field(80, ge=10, le=LARGEST_FIELD)
+
+
+class WorldScenario(Settings):
+    channel: Literal["open", "scrambled", "muted"] = "open"
+    """`scrambled` gives each listener a random word in place of the one said; `muted`, nothing."""
+    field: Extent = Extent()
+    """The size of the field; x runs east and y south, from 0."""
+    things: dict[Label, Kind] = Field(
+        {
+            "avalanche": Kind(attributes="AD", count=2, harm=1.0, haunt="mountains"),
+            "lion": Kind(attributes="ACF", count=3, harm=0.8),
+            "bear": Kind(attributes="ACE", count=2, harm=0.7, haunt="trees"),
+            "rabbit": Kind(attributes="BCD", count=3, food=0.6),
+            "nuts": Kind(attributes="BF", count=3, food=0.4, speed=0),
+            "boar": Kind(attributes="BCE", count=3, food=0.9, speed=1.2),
+        },
+        max_length=2 ** len(ATTRIBUTES),
+    )
+    """The kinds of thing, by name."""
+    habits: Habits = Habits()
+    body: Body = Body()
+    sky: Sky = Sky()
+    villages: dict[Label, Village] = Field(
+        {"west": Village(at=(36, 40)), "east": Village(at=(84, 40))}, max_length=1000
+    )
+    """The villages, by name."""
+    mountains: Cover = Cover(patches=[Patch(at=(16, 12), radius=11), Patch(at=(98, 66), radius=10)])
+    trees: Cover = Cover(patches=[Patch(at=(28, 64), radius=10), Patch(at=(90, 15), radius=10)])
+    river: River = River()
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if sum(kind.count for kind in self.things.values()) > MOST_THINGS:
+            raise ValueError(f"a world holds at most {MOST_THINGS} things")
+        for name, village in self.villages.items():
+            if village.at[0] >= self.field.width or village.at[1] >= self.field.height:
+                raise ValueError(f"villages.{name}.at lies outside the field")
+        for name in self.body.born_in:
+            if name not in self.villages:
+                raise ValueError(f"body.born_in names {name!r}, which is no village")
+        return self

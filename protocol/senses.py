@@ -1,0 +1,145 @@
+"""What a robot senses and what it can do.
+
+A percept has two forms: `Percept`, for the wire and for minds in plain Python, and a `SENSES`
+record, which the world's kernels write and the built-in mind's kernels read.
+"""
+
+from enum import IntFlag
+from typing import Annotated, Any, Literal, NamedTuple
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
+
+ATTRIBUTES = "ABCDEF"  # A is the lowest bit of an appearance
+WORD_BITS = 5
+WORDS = 2**WORD_BITS
+GROUNDS = 8
+MOST_SEEN = 16  # things in a percept, and robots; the nearest are kept
+MOST_HEARD = 8
+LONGEST_SLEEP = 8  # ticks
+FEELER = 2.0  # how far off the ground nearby is felt, in each of 8 directions from +x toward +y
+FARTHEST = 1e6
+WEATHERS = ("clear", "storm", "thunder")
+SILENCE = -1  # in place of a word, where a kernel cannot hold None
+
+
+class Wake(IntFlag):
+    """The perceptual events. A robot sleeps until one of them happens to it."""
+
+    SIGHT = 1
+    VOICE = 2
+    TOUCH = 4
+    ARRIVAL = 8
+    BLOCKED = 16
+    SKY = 32
+    TIME = 64
+
+
+Coordinate = Annotated[float, Field(ge=-FARTHEST, le=FARTHEST)]
+Position = tuple[Coordinate, Coordinate]
+Word = Annotated[int, Field(ge=0, lt=WORDS)]
+Appearance = Annotated[int, Field(ge=0, lt=2 ** len(ATTRIBUTES))]
+Ground = Annotated[int, Field(ge=0, lt=GROUNDS)]
+Level = Annotated[float, Field(ge=0, le=1)]
+
+
+class Act(NamedTuple):
+    """All that a robot can do: name the place where it wants to be, and say a word or none."""
+
+    position: tuple[float, float]
+    word: int | None = None
+
+
+class Percept(BaseModel):
+    """One robot's sensations at one tick. Lists are nearest first, and hold (what, x, y)."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    tick: int = Field(ge=0, lt=2**53)
+    position: Position
+    things: list[tuple[Appearance, Coordinate, Coordinate]] = Field(max_length=MOST_SEEN)
+    robots: list[tuple[Appearance, Coordinate, Coordinate]] = Field(max_length=MOST_SEEN)
+    voices: list[tuple[Word, Coordinate, Coordinate]] = Field(max_length=MOST_HEARD)
+    ground: list[Ground] = Field(min_length=9, max_length=9)  # underfoot, then the 8 feelers
+    blocked: bool
+    pain: Level
+    food: Level
+    load: Level
+    fatigue: Level
+    weather: Literal["clear", "storm", "thunder"]
+    night: bool
+
+
+SIGN = np.dtype([("what", "i8"), ("x", "f8"), ("y", "f8")])
+
+SENSES = np.dtype(
+    [
+        ("tick", "i8"),
+        ("x", "f8"),
+        ("y", "f8"),
+        ("pain", "f8"),
+        ("food", "f8"),
+        ("load", "f8"),
+        ("fatigue", "f8"),
+        ("weather", "i8"),
+        ("night", "?"),
+        ("blocked", "?"),
+        ("n_things", "i8"),
+        ("n_robots", "i8"),
+        ("n_voices", "i8"),
+        ("ground", "i8", 9),
+        ("things", SIGN, MOST_SEEN),
+        ("robots", SIGN, MOST_SEEN),
+        ("voices", SIGN, MOST_HEARD),
+    ],
+    align=True,
+)
+
+
+class Senses:
+    """One `SENSES` record, and its translation to and from a percept."""
+
+    def __init__(self, cell: np.ndarray | None = None) -> None:
+        """`cell` is an array of one record to share; without it the record is a new one."""
+        cell = np.zeros(1, SENSES) if cell is None else cell
+        self.record = cell[0]
+        # Taking a view costs more than using it, so each is taken once.
+        self._scalars = cell[[name for name in SENSES.fields or () if not SENSES[name].shape]]
+        self._ground, self._things, self._robots, self._voices = (
+            cell[name][0] for name in ("ground", "things", "robots", "voices")
+        )
+
+    def read(self) -> dict[str, Any]:
+        """The fields of a `Percept`, as plain values."""
+        tick, x, y, pain, food, load, fatigue, weather, night, blocked, things, robots, voices = (
+            self._scalars.item()
+        )
+        return {
+            "tick": tick,
+            "position": (x, y),
+            "things": self._things[:things].tolist() if things else [],
+            "robots": self._robots[:robots].tolist() if robots else [],
+            "voices": self._voices[:voices].tolist() if voices else [],
+            "ground": self._ground.tolist(),
+            "blocked": blocked,
+            "pain": pain,
+            "food": food,
+            "load": load,
+            "fatigue": fatigue,
+            "weather": WEATHERS[weather],
+            "night": night,
+        }
+
+    def write(self, percept: Percept) -> None:
+        things, robots, voices = percept.things, percept.robots, percept.voices
+        body = percept.pain, percept.food, percept.load, percept.fatigue
+        flags = WEATHERS.index(percept.weather), percept.night, percept.blocked
+        counts = len(things), len(robots), len(voices)
+        self._scalars[0] = (percept.tick, *percept.position, *body, *flags, *counts)
+        self._ground[:] = percept.ground
+        if things:
+            self._things[: len(things)] = things
+        if robots:
+            self._robots[: len(robots)] = robots
+        if voices:
+            self._voices[: len(voices)] = voices
