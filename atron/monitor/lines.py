@@ -1,0 +1,88 @@
+"""One plain file of the log: what a line must hold, and where in the file a tick lies.
+
+Ticks only rise, so a tick is found by bisecting the file itself and no index is kept.
+A fault is a ValueError, which the reader of the whole log puts the file's name to.
+"""
+
+import codecs
+import os
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+import orjson
+
+FORMAT = 1
+Record = dict[str, Any]
+
+_NEAR = 2**13  # bytes within which reading on is quicker than bisecting
+
+
+def decode_header(line: bytes) -> Record:
+    try:
+        record: Record = orjson.loads(line.removeprefix(codecs.BOM_UTF8))
+    except ValueError:
+        record = {}
+    match record:
+        case {"kind": "header", "format": int(version)} if version > FORMAT:
+            raise ValueError(
+                f"it has format {version}, and this Atron reads up to {FORMAT}; upgrade Atron"
+            )
+        case {"kind": "header", "format": int(), "seed": int(), "scenario": dict()}:
+            return record
+    raise ValueError("it does not begin with the header of an Atron log")
+
+
+def decode(line: bytes) -> Record | None:
+    """A tick or gap record; None for the header, an empty line or a torn last line."""
+    if not line.endswith(b"\n") or line.isspace():
+        return None
+    try:
+        record: Record = orjson.loads(line.removeprefix(codecs.BOM_UTF8))
+    except ValueError:
+        record = {}
+    match record:
+        case {"kind": "tick", "tick": int()} | {"kind": "gap", "from": int(), "to": int()}:
+            return record
+        case {"kind": "header"}:
+            return None
+    raise ValueError(f"a line is damaged: {line[:60].decode(errors='replace')!r}")
+
+
+def span(record: Record) -> tuple[int, int]:
+    """The first and the last tick that a record stands for."""
+    if record["kind"] == "gap":
+        return record["from"], record["to"]
+    return record["tick"], record["tick"]
+
+
+def lines_from(file: BinaryIO, tick: int) -> Iterator[bytes]:
+    """The lines from a little before `tick` on."""
+    low, high = 0, file.seek(0, os.SEEK_END)
+    while high - low > _NEAR and tick > 1:
+        middle = file.seek((low + high) // 2)
+        file.readline()
+        record = next(filter(None, map(decode, file)), None)
+        if record and span(record)[1] < tick:
+            low = middle
+        else:
+            high = middle
+    if file.seek(low):
+        file.readline()
+    for line in file:
+        yield line
+        if not line.endswith(b"\n"):
+            return  # Its writer may finish it now, and the rest of it would be no line.
+
+
+def end_of(file: BinaryIO) -> tuple[int, int]:
+    """The length of the file without a torn last line, and its last tick (or 0)."""
+    size, reach = file.seek(0, os.SEEK_END), _NEAR
+    while True:
+        start = file.seek(max(0, size - reach))
+        *whole, torn = file.read(size - start).split(b"\n")
+        for line in reversed(whole[1:]):  # The first is the header, or a part of a line.
+            if record := decode(line + b"\n"):
+                return size - len(torn), span(record)[1]
+        if start == 0:
+            return size - len(torn), 0
+        reach *= 4
