@@ -1,0 +1,128 @@
+// The picture of the field: ground, light, actors, weather and speech, in that order.
+
+import { drawMarks, drawRobots, drawThings, drawTrails } from "./actors.js";
+import { Camera } from "./camera.js";
+import { penFor } from "./dom.js";
+import { named } from "./language.js";
+import { clamp, label, stroke } from "./paint.js";
+import { drawLight, drawWeather } from "./sky.js";
+import { drawTerrain } from "./terrain.js";
+import { drawBubbles, drawHearing } from "./voices.js";
+
+const MARGIN = 160; // pixels of ground drawn beyond the screen, so that panning only copies
+const FOLLOWING_SCALE = 12;
+
+export class Field extends EventTarget {
+  camera = new Camera();
+  scenario = null;
+  followed = null; // a robot's name
+  stale = true; // set it to have the picture drawn again
+  #ground = { canvas: document.createElement("canvas") };
+  #drawn = null;
+
+  constructor(canvas, scene) {
+    super();
+    Object.assign(this, { canvas, scene });
+    new ResizeObserver(([{ contentRect }]) => {
+      Object.assign(this.camera, { width: contentRect.width || 1, height: contentRect.height || 1 });
+      this.stale = true;
+    }).observe(canvas);
+  }
+
+  stage(scenario) {
+    this.scenario = scenario;
+    this.camera.frame(scenario.field);
+    this.stale = true;
+  }
+
+  follow(name) {
+    if (name === this.followed) return;
+    this.followed = name;
+    if (name) this.camera.zoomBy(Math.max(this.camera.zoom > 1 ? 1 : 1.6, FOLLOWING_SCALE / this.camera.scale));
+    this.stale = true;
+    this.dispatchEvent(new Event("follow"));
+  }
+
+  /** The robot under a screen point, or null. */
+  robotAt([x, y]) {
+    const far = ([, place]) => Math.hypot(...this.camera.toScreen(place).map((v, i) => v - [x, y][i]));
+    const robots = this.scene.frame ? [...this.scene.robots()] : [];
+    return robots.filter((robot) => far(robot) < 24).sort((a, b) => far(a) - far(b))[0]?.[0] ?? null;
+  }
+
+  /** Draw, if anything has changed. */
+  draw() {
+    const { scene, camera, scenario, followed } = this;
+    if (!scenario || (!this.stale && this.#drawn === scene.time)) return;
+    [this.stale, this.#drawn] = [false, scene.time];
+    const places = scene.frame ? scene.robots() : new Map();
+    if (places.has(followed)) camera.track(places.get(followed));
+    const pen = penFor(this.canvas, camera.width, camera.height);
+    pen.clearRect(0, 0, camera.width, camera.height);
+    this.#drawGround(pen);
+    if (scene.frame) this.#drawLife(pen, places);
+    this.dispatchEvent(new Event("draw"));
+  }
+
+  #drawLife(pen, places) {
+    const { scene, camera, scenario, followed } = this;
+    const absent = new Set(scene.frame.absent);
+    const robots = new Map(
+      [...places].map(([name, place], index) => [
+        name,
+        { at: camera.toScreen(place), absent: absent.has(name), load: scene.frame.loads?.[index] ?? 0 },
+      ]),
+    );
+    const size = 2 * Math.round(clamp(6.2 * camera.scale ** 0.42, 7, 24));
+    const [left, top] = camera.toScreen([0, 0]);
+    const ground = [left, top, scenario.field.width * camera.scale, scenario.field.height * camera.scale];
+    const overGround = (draw) => {
+      pen.save();
+      pen.beginPath();
+      pen.rect(...ground.map(Math.round));
+      pen.clip();
+      draw();
+      pen.restore();
+    };
+    overGround(() => drawLight(pen, scene, camera, scenario, robots));
+    for (const [name, { at: [x, y], radius }] of Object.entries(scenario.villages)) {
+      const [u, v] = camera.toScreen([x, y + radius]);
+      if (camera.scale > 2.5 && camera.sees([u, v])) label(pen, named(name), u, v + 11, 12, "#6b4a25");
+    }
+    if (robots.has(followed)) {
+      pen.beginPath();
+      pen.arc(...robots.get(followed).at, 0.85 * size, 0, 2 * Math.PI);
+      stroke(pen, 6, "#1d243366");
+      stroke(pen, 3, "#ffe27a");
+    }
+    drawTrails(pen, scene, camera, robots, size);
+    drawHearing(pen, scene, robots, size, followed);
+    drawThings(pen, scene, camera, size + 2);
+    drawRobots(pen, robots, size, followed);
+    drawMarks(pen, scene, robots, size);
+    overGround(() => drawWeather(pen, scene, camera, robots));
+    drawBubbles(pen, scene, camera, robots, size, followed);
+  }
+
+  #drawGround(pen) {
+    const { camera, scenario } = this;
+    const ground = this.#ground;
+    const [width, height] = [camera.width + 2 * MARGIN, camera.height + 2 * MARGIN];
+    const key = `${camera.scale} ${width} ${height} ${devicePixelRatio}`;
+    const near = (pixels) => pixels <= 0 && pixels >= -2 * MARGIN;
+    if (ground.scenario !== scenario || ground.key !== key || !camera.toScreen(ground.corner).every(near)) {
+      const corner = camera.toField([-MARGIN, -MARGIN]);
+      const own = penFor(ground.canvas, width, height);
+      own.clearRect(0, 0, width, height);
+      own.scale(camera.scale, camera.scale);
+      own.translate(-corner[0], -corner[1]);
+      drawTerrain(own, scenario, [...corner, ...camera.toField([width - MARGIN, height - MARGIN])]);
+      Object.assign(ground, { scenario, key, corner });
+    }
+    pen.save();
+    const corner = camera.toScreen(ground.corner).map((pixels) => Math.round(pixels * pen.getTransform().a));
+    pen.resetTransform();
+    pen.drawImage(ground.canvas, ...corner);
+    pen.restore();
+  }
+}
