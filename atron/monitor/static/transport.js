@@ -1,0 +1,79 @@
+// The bar under the field, and the state of affairs in the page's head.
+
+import { byId, element, write } from "./dom.js";
+import { number, say } from "./language.js";
+
+const RATES = [1, 5, 10, 20, 50, 200, 1000];
+const FULL = "full"; // a world's own top speed; a log is then played in half a minute
+const TOAST = 7000; // milliseconds
+
+export function wireTransport(player) {
+  const [play, scrubber, speed] = ["play", "scrubber", "speed"].map(byId);
+  const moving = () => (player.steering ? !player.news.pace?.paused : player.playing);
+  const toggle = () => (player.steering ? player.steer({ do: moving() ? "pause" : "resume" }) : player.play(!moving()));
+  const step = (ticks) => {
+    if (player.steering && ticks > 0) return player.steer({ do: "step" });
+    player.playing = false;
+    return player.seek(Math.floor(player.cursor ?? player.scene.newest) + ticks);
+  };
+  play.onclick = toggle;
+  byId("back").onclick = () => step(-1);
+  byId("step").onclick = () => step(1);
+  byId("now").onclick = () => player.seek(null);
+  scrubber.oninput = () => player.seek(scrubber.valueAsNumber);
+  speed.onchange = () => {
+    const rate = speed.value === FULL ? null : Number(speed.value);
+    if (player.steering) player.steer({ do: "rate", rate });
+    else player.speed = rate ?? Math.max(2 * RATES.at(-1), player.news.last / 30);
+  };
+
+  let offered = null;
+  function showSpeed() {
+    const own = player.speed > RATES.at(-1) ? null : player.speed;
+    const rate = player.steering ? player.news.pace?.rate : own;
+    const state = `${rate} ${say("full speed")}`;
+    if (state === offered || rate === undefined) return;
+    offered = state;
+    const rates = [...new Set([...RATES, rate ?? RATES[0]])].sort((a, b) => a - b);
+    speed.replaceChildren(
+      ...rates.map((value) => element("option", { value }, say("{0} ticks/s", number(value)))),
+      element("option", { value: FULL }, say("full speed")),
+    );
+    speed.value = rate ?? FULL;
+  }
+
+  player.addEventListener("news", () => {
+    const { news, scene, cursor } = player;
+    if (scrubber.max !== `${news.last}`) scrubber.max = news.last;
+    scrubber.value = cursor ?? news.last;
+    play.classList.toggle("moving", moving());
+    play.title = play.ariaLabel = say(moving() ? "Pause" : "Play");
+    byId("now").hidden = player.source.kept;
+    byId("now").disabled = cursor === null;
+    showSpeed();
+    showState(player, moving());
+    const frame = scene.frames.at(-1);
+    write(byId("tick"), number(scene.newest));
+    if (frame) write(byId("sky"), `${say(frame.night ? "night" : "day")} · ${say(frame.weather)}`);
+  });
+
+  let fading;
+  player.addEventListener("refused", ({ detail }) => {
+    write(byId("toast"), detail ?? say("The world is gone. Reconnecting…"));
+    clearTimeout(fading);
+    fading = setTimeout(() => write(byId("toast"), ""), TOAST);
+  });
+  return { toggle, step };
+}
+
+function showState({ news, fault, steering, source }, moving) {
+  let [state, notice] = [steering ? (moving ? "live" : "paused") : "replay", ""];
+  if (source.kept) state = "report";
+  else if (fault && fault !== "server") [state, notice] = ["gone", fault];
+  else if (fault && news.world === "none") [state, notice] = ["gone", say("The server is gone. Reconnecting…")];
+  else if (!fault && news.stage === null) [state, notice] = ["waiting", say("Waiting for the world…")];
+  else if (fault || news.world === "gone") [state, notice] = ["gone", say("The world is gone. Reconnecting…")];
+  if (document.body.dataset.state !== state) document.body.dataset.state = state;
+  write(byId("state"), say(state));
+  write(byId("notice"), notice);
+}
