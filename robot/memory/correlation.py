@@ -13,6 +13,10 @@ from atron.compiled import kernel
 
 Numbers = NDArray[Any]
 
+# The matrix of so many cells takes 2 GiB.
+LARGEST_SIZE = 16_384
+LARGEST_COUNT = 10**9
+
 # Below this share of |x|², what is left to learn of a pattern is rounding error.
 _LEARNT = 1e-9
 
