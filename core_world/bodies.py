@@ -12,6 +12,7 @@ from atron.core_world.weather import THUNDER
 from atron.protocol.senses import MOST_SEEN, SILENCE, Wake
 
 ARRIVAL, BLOCKED, TOUCH = int(Wake.ARRIVAL), int(Wake.BLOCKED), int(Wake.TOUCH)
+BIRTH_FATIGUE = 0.5
 SMALLEST_GIFT = 0.01
 
 BODY = np.dtype(

@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from atron.core_world.scenario import Label, Point, Ticks
+from atron.core_world.scenario import Label, Point, Ticks, WorldScenario
+from atron.errors import AtronError
 from atron.settings import Settings
 
 
@@ -14,6 +15,15 @@ class Drop(Settings):
     change: Literal["drop"]
     thing: Label
     at: Point
+
+    def applied_to(self, scenario: WorldScenario) -> WorldScenario:
+        kinds = scenario.model_dump(mode="json")["things"]
+        if self.thing not in kinds:
+            raise AtronError(f"there is no kind {self.thing!r}; there are {', '.join(kinds)}")
+        if not scenario.field.holds(self.at):
+            raise AtronError(f"{list(self.at)} lies outside the field")
+        kinds[self.thing]["count"] += 1
+        return scenario.changed({"things": kinds})
 
 
 class Call(Settings):
@@ -29,6 +39,9 @@ class Set(Settings):
 
     change: Literal["set"]
     values: dict[str, Any]
+
+    def applied_to(self, scenario: WorldScenario) -> WorldScenario:
+        return scenario.changed(self.values)
 
 
 Change = Annotated[Drop | Call | Set, Field(discriminator="change")]

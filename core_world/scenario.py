@@ -149,9 +149,11 @@ class Cover(Settings):
 class River(Settings):
     path: list[Point] = Field([(62, 0), (57, 22), (63, 52), (58, 80)], max_length=1000)
     """The points that it runs through; empty for no river."""
+    branches: list[Annotated[list[Point], Field(max_length=1000)]] = Field([], max_length=1000)
+    """The paths of any further rivers."""
     width: float = Field(3.0, ge=3, le=LARGEST_FIELD)
     crossings: list[Patch] = Field(
-        [Patch(at=at, radius=6) for at in ((59, 13), (61, 40), (60, 67))], max_length=1000
+        [Patch(at=at, radius=6) for at in ((59, 13), (61, 40), (60, 67))], max_length=2000
     )
     """Where it can be forded at full speed."""
     pace: Level = 0.0
@@ -163,6 +165,9 @@ class River(Settings):
 class Extent(Settings):
     width: int = Field(120, ge=10, le=LARGEST_FIELD)
     height: int = Field(80, ge=10, le=LARGEST_FIELD)
+
+    def holds(self, point: Point) -> bool:
+        return point[0] < self.width and point[1] < self.height
 
 
 class WorldScenario(Settings):
@@ -193,12 +198,16 @@ class WorldScenario(Settings):
     trees: Cover = Cover(patches=[Patch(at=(28, 64), radius=10), Patch(at=(90, 15), radius=10)])
     river: River = River()
 
+    def world(self) -> "WorldScenario":
+        """The world's own part, without whatever a subclass adds."""
+        return WorldScenario(**{key: getattr(self, key) for key in WorldScenario.model_fields})
+
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
         if sum(kind.count for kind in self.things.values()) > MOST_THINGS:
             raise ValueError(f"a world holds at most {MOST_THINGS} things")
         for name, village in self.villages.items():
-            if village.at[0] >= self.field.width or village.at[1] >= self.field.height:
+            if not self.field.holds(village.at):
                 raise ValueError(f"villages.{name}.at lies outside the field")
         for name in self.body.born_in:
             if name not in self.villages:

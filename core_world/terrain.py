@@ -30,9 +30,10 @@ def lay_out(scenario: WorldScenario) -> np.ndarray:
     trees, mountains, river = scenario.trees, scenario.mountains, scenario.river
     paint(trees.patches, (trees.pace, trees.opacity, TREES))
     paint(mountains.patches, (mountains.pace, mountains.opacity, MOUNTAIN))
-    for start, end in itertools.pairwise(river.path):
-        part, inside = _around(field, start, end, river.width / 2)
-        part[inside] = river.pace, river.opacity, RIVER
+    for path in river.path, *river.branches:
+        for start, end in itertools.pairwise(path):
+            part, inside = _around(field, start, end, river.width / 2)
+            part[inside] = river.pace, river.opacity, RIVER
     for crossing in river.crossings:
         part, inside = _around(field, crossing.at, crossing.at, crossing.radius)
         part[inside & (part["ground"] == RIVER)] = 1, 0, CROSSING

@@ -9,9 +9,9 @@ from pydantic import TypeAdapter, ValidationError
 from atron.chance import seed_for
 from atron.compiled import Record, kernel
 from atron.core_world import notes as noting
-from atron.core_world.bodies import BODY, move_bodies, touch
+from atron.core_world.bodies import BIRTH_FATIGUE, BODY, move_bodies, touch
 from atron.core_world.changes import Call, Change, Drop
-from atron.core_world.scenario import Point, WorldScenario, appearance
+from atron.core_world.scenario import WorldScenario, appearance
 from atron.core_world.senses import sense
 from atron.core_world.terrain import lay_out
 from atron.core_world.things import THING, move_things, stock
@@ -45,16 +45,17 @@ def advance(
     touch(bodies, things, land, sky, laws, notes)
     sense(bodies, things, land, sky, laws, senses, notes)
     for index in range(len(bodies)):
-        show(shown, index, bodies[index].x, bodies[index].y)
+        show(shown, index, bodies[index].x, bodies[index].y, bodies[index].load)
     for index in range(len(things)):
-        show(shown, len(bodies) + index, things[index].x, things[index].y)
+        show(shown, len(bodies) + index, things[index].x, things[index].y, 0.0)
     return notes[0, 0], sky.weather, sky.night
 
 
 @kernel
-def show(shown: np.ndarray, column: int, x: float, y: float) -> None:
-    """The record gives positions to a hundredth."""
-    shown[0, column], shown[1, column] = int(x * 100 + 0.5) / 100, int(y * 100 + 0.5) / 100
+def show(shown: np.ndarray, column: int, x: float, y: float, load: float) -> None:
+    """The record gives positions and loads to a hundredth."""
+    for row, value in enumerate((x, y, load)):
+        shown[row, column] = int(value * 100 + 0.5) / 100
 
 
 class World:
@@ -76,7 +77,7 @@ class World:
         self._bodies = np.zeros(0, BODY)
         self._things = np.zeros(0, THING)
         self._kinds: list[str] = []
-        self._adopt(WorldScenario(**{key: getattr(scenario, key) for key in _WORLD_KEYS}))
+        self._adopt(scenario.world())
 
     def join(self, name: str) -> None:
         """From the next tick on `name` is present: `joined`, or `returned` to its old body."""
@@ -100,14 +101,14 @@ class World:
             change = _CHANGE.validate_python(request)
         except ValidationError as error:
             raise AtronError(explain(error)) from None
-        event = {"event": "changed", **change.model_dump(mode="json")}
+        event = {"event": "changed", **change.model_dump(mode="json", exclude={"tick"})}
         if isinstance(change, Call):
             self._sky[["weather", "held"]] = WEATHERS.index(change.weather), change.ticks
         else:
+            self._adopt(change.applied_to(self.scenario))
             if isinstance(change, Drop):
-                self._drop(change.thing, change.at)
-            else:
-                self._adopt(self.scenario.changed(change.values))
+                herd = np.flatnonzero(self._things["kind"] == self._kinds.index(change.thing))
+                self._things[["x", "y", "placed"]][herd[-1]] = (*change.at, True)
             event["scenario"] = self.scenario.model_dump(mode="json")
         self._told.append(event)
 
@@ -125,7 +126,7 @@ class World:
 
     def record(self) -> dict[str, Any]:
         """The public record of the last step. Take it before the world is changed again."""
-        xs, ys = self._shown.tolist()
+        xs, ys, loads = self._shown.tolist()
         robots = len(self.names)
         return {
             "kind": "tick",
@@ -133,6 +134,8 @@ class World:
             "weather": WEATHERS[self._weather],
             "night": self._night,
             "robots": dict(zip(self.names, zip(xs, ys, strict=True), strict=False)),
+            "loads": loads[:robots],
+            "absent": self._absent,
             "things": list(zip(self._kind_of_each, xs[robots:], ys[robots:], strict=True)),
             "woke": self._woke,
             "events": self._events,
@@ -175,17 +178,6 @@ class World:
         self._bodies["y"] = self._bodies["y"].clip(max=scenario.field.height - 1e-9)
         self._rewire()
 
-    def _drop(self, kind: str, at: Point) -> None:
-        if kind not in self._kinds:
-            raise AtronError(f"there is no kind {kind!r}; there are {', '.join(self._kinds)}")
-        if at[0] >= self.scenario.field.width or at[1] >= self.scenario.field.height:
-            raise AtronError(f"{list(at)} lies outside the field")
-        kinds = self.scenario.model_dump(mode="json")["things"]
-        kinds[kind]["count"] += 1
-        self._adopt(self.scenario.changed({"things": kinds}))
-        newest = np.flatnonzero(self._things["kind"] == self._kinds.index(kind))[-1]
-        self._things[["x", "y", "placed"]][newest] = (*at, True)
-
     def _admit(self) -> None:
         bodies = dict(zip(self.names, self._bodies, strict=True))
         for name in sorted(self._comings, key=natural):
@@ -213,7 +205,7 @@ class World:
         x, y = homes[self._born // 2 % len(homes)]
         self._born += 1
         body = np.zeros(1, BODY)
-        body[["x", "y", "to_x", "to_y", "word"]] = x, y, x, y, SILENCE
+        body[["x", "y", "to_x", "to_y", "word", "fatigue"]] = x, y, x, y, SILENCE, BIRTH_FATIGUE
         return body[0]
 
     def _rewire(self) -> None:
@@ -221,18 +213,16 @@ class World:
         scenario, bodies, things = self.scenario, self._bodies, self._things
         self._index = {name: index for index, name in enumerate(self.names)}
         self.present = {name for name, index in self._index.items() if bodies["present"][index]}
+        self._absent = tuple(name for name in self.names if name not in self.present)
         self._acts = bodies[["to_x", "to_y", "word"]]
         senses = np.zeros(len(bodies), SENSES)
         self.senses = {name: Senses(senses[i : i + 1]) for name, i in self._index.items()}
         self._kind_of_each = [self._kinds[kind] for kind in things["kind"]]
         self._notes = np.zeros((1 + noting.MOST_PER_BODY * len(bodies), 4), np.int64)
-        self._shown = np.zeros((2, len(bodies) + len(things)))
+        self._shown = np.zeros((3, len(bodies) + len(things)))
         villages = np.array([v.at for v in scenario.villages.values()], float).reshape(-1, 2)
         fixed = self._sky[0], _laws(scenario), self._land, villages
         self._state = (*fixed, things, bodies, senses, self._notes, self._shown)
-
-
-_WORLD_KEYS = tuple(WorldScenario.model_fields)
 
 
 def _laws(scenario: WorldScenario) -> np.void:

@@ -1,0 +1,55 @@
+"""What any mind must offer, and how one is born or brought back."""
+
+import pkgutil
+from typing import Protocol, runtime_checkable
+
+from atron.chance import seed_for
+from atron.errors import AtronError
+from atron.protocol.senses import Act, Percept, Senses
+from atron.robot.mind import Mind
+from atron.robot.settings import MindSettings
+
+MOST_DRIFT = 1000.0
+
+
+@runtime_checkable
+class AnyMind(Protocol):
+    """A user's mind is a class with these methods, made as `Class(seed)`."""
+
+    def step(self, percept: Percept) -> Act: ...
+
+    def save(self) -> bytes: ...
+
+    def load(self, saved: bytes) -> None: ...
+
+
+def bear(name: str, seed: int, settings: MindSettings, kind: str | None = None) -> AnyMind:
+    """The newborn `name` of the run with this `seed`. `kind` is `package.module:Class`."""
+    own_seed = seed_for(seed, name)
+    return Mind(own_seed, settings) if kind is None else find_class(kind)(own_seed)  # type: ignore[call-arg]
+
+
+def find_class(kind: str) -> type[AnyMind]:
+    try:
+        found = pkgutil.resolve_name(kind)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise AtronError(f"cannot load the mind {kind!r}: {error}") from None
+    if not (isinstance(found, type) and issubclass(found, AnyMind)):
+        raise AtronError(f"the mind {kind!r} must be a class with methods step, save and load")
+    return found
+
+
+def restore(mind: AnyMind, saved: bytes, drift: float = 0.0) -> None:
+    """Bring a mind back into a world that has moved on. `load` alone is for an exact resume."""
+    if not 0 <= drift <= MOST_DRIFT:
+        raise AtronError(f"drift must be from 0 to {MOST_DRIFT:g}, not {drift}")
+    if drift and not isinstance(mind, Mind):
+        raise AtronError("drift applies to the built-in mind only")
+    mind.load(saved)
+    if isinstance(mind, Mind):
+        mind.disturb(drift)
+
+
+def warm_up() -> None:
+    """Load the built-in mind's kernels, or compile them if this is the first time ever."""
+    Mind(0).respond(Senses())

@@ -1,0 +1,134 @@
+"""Every tuned number of the built-in mind: the `mind` table of a scenario."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from atron.protocol.senses import Level
+from atron.settings import Settings, pack
+
+Amount = Annotated[float, Field(ge=0, le=1e6)]
+Span = Annotated[float, Field(gt=0, le=1e6)]
+
+
+class MindSettings(Settings):
+    speech: Literal["contrast", "hebb"] = "contrast"
+    """The rule by which words are learnt."""
+    growth: Literal["product", "sum"] = "product"
+    """How experience moves a disposition."""
+    learning: bool = True
+    """False for a control that stays as it was born."""
+
+    attractor: bool = True
+    """False leaves W out of settling."""
+    hindsight: bool = True
+    """False ties a word only to what is in sight as it is heard."""
+    imitation: bool = True
+    """False learns nothing from how others treat a thing."""
+    companionship: bool = True
+    """False never learns to seek or shun other robots."""
+    world_image: bool = True
+    """False heads straight for every goal."""
+    dispositions: bool = True
+    """False keeps every disposition at 1."""
+
+    vigilance: float = Field(0.9, ge=0, lt=1)
+    """ART-1's ρ. Above 5/6, each appearance has an entry of its own."""
+    hunch: Level = 0.3
+    """The size of the first worth of an appearance, good or bad."""
+    appraisal: Level = 0.2
+    """The least share by which a touch moves a worth."""
+    extinction: Level = 0.04
+    """The worth gained in each meeting by a shunned thing that has never hurt."""
+    imitation_rate: Level = 0.1
+    """The worth that an untouched thing gains or loses when another nears or leaves it."""
+    company_rate: Level = 0.0005
+    """How fast, per tick, life in company and life alone are averaged."""
+
+    cue_pull: Amount = 1.5
+    """λ, the pull of what is seen."""
+    voice_pull: Amount = 0.6
+    """κ, the pull of what is heard."""
+    habituation: Level = 0.1
+    """The share of λ that a thing long in sight keeps against a voice."""
+    calm_gain: Amount = 0.9
+    """The depth of W's valleys. Below 1, an activation with no cue fades."""
+    fleeing_gain: Amount = 1.1
+    """Their depth in flight. Above 1, fright outlasts its cause."""
+    noise: Amount = 0.03
+    """The noise in each step of settling."""
+    threshold: Level = 0.4
+    """How far a stance cell must be on to move the robot."""
+    calm_rate: Level = 0.05
+    """η, how fast W learns."""
+    frightened_rate: Level = 0.3
+    """η when alert or fleeing."""
+    social_rate: Level = 0.02
+    """η_s, how fast W learns what is only heard."""
+    forgetting: Level = 0.0005
+    """γ, the share of W that fades at each lesson."""
+    jolt: Amount = 0.5
+    """The noise put into the activation of a restored mind."""
+
+    word_rate: Level = 0.12
+    """η of speech: how far one clear hearing moves a word."""
+    word_forgetting: Level = 0.12
+    """γ of `hebb` speech."""
+    topic_distance: Span = 11.0
+    """How far from a speaker its topic is looked for."""
+    topic_time: Span = 50.0
+    """The ticks over which a sight and a voice stop seeming to belong together."""
+    chatter: Level = 0.15
+    """The chance of naming again a thing that is still in sight."""
+    relay: Level = 0.02
+    """The chance of passing on a frightening word."""
+    breath: Amount = 4.0
+    """The least ticks between two words."""
+
+    dread_time: Span = 200.0
+    """The ticks for which the whereabouts of a feared thing is minded."""
+    desire_time: Span = 45.0
+    """The ticks for which the whereabouts of a wanted thing is minded."""
+    wariness: Span = 14.0
+    """The distance kept from a feared thing, before caution is added."""
+    hearsay: Amount = 4.0
+    """The further distance kept from one that was only heard of."""
+    patience: Span = 60.0
+    """The ticks spent on one random goal."""
+    tiredness: Span = 0.6
+    """The fatigue that sends a robot home by day; half as much does at night."""
+
+    place_rate: Level = 0.03
+    """How fast the map of places learns at birth. It falls to a tenth."""
+    place_youth: Span = 3000.0
+    """The age at which that rate is halved."""
+    place_radius: Span = 0.6
+    """The neighbourhood on the map of places, in cells."""
+    place_spacing: Span = 13.0
+    """The distance between neighbouring places at birth."""
+
+    disposition_rate: Amount = 0.3
+    """η of a disposition's first experience."""
+    impressionable: Span = 10.0
+    """The number of experiences after which that η is a quarter."""
+    setback: Amount = 1.5
+    """The weight of a bad experience, where a good one is 1."""
+    reflection: Amount = 100.0
+    """The least ticks between two experiences of one disposition."""
+    home_stay: Amount = 14.0
+    """The ticks of a stay at home, for each unit of `home`."""
+    caution_distance: Amount = 1.0
+    """The distance added to `wariness` by each unit of `caution`."""
+    curiosity_range: Amount = 6.0
+    """The distance added to `roaming` by each unit of `curiosity`."""
+    roaming: Amount = 18.0
+    """The mean distance from home of a random goal, before curiosity is added."""
+    company_chance: Level = 0.1
+    """The chance that a new goal is another robot, for each unit of `company`."""
+    giving_load: Level = 0.08
+    """The load short of full at which a robot carries it home, for each unit of `giving`."""
+
+    def packed(self) -> np.void:
+        switches = {"hebb": self.speech == "hebb", "additive": self.growth == "sum"}
+        return pack(self.model_dump(exclude={"speech", "growth"}) | switches)

@@ -1,0 +1,94 @@
+"""Places and the World Image (after Ikeda, Nakano and Sakaguchi, 1992).
+
+A SOM learns the robot's own map of places. Each step lived from one place into another is stored
+as (place, action, next place): an Associatron ties the two places, and the action, which is a
+position, is kept beside the tie. A step that fails is stored with a negative count.
+
+A way to any goal is a chain of recalls, backward from the goal until it reaches the robot:
+
+    wave ← sgn(sgn(T)ᵀ wave), the places that have led into the last wave
+"""
+
+from atron.compiled import Record, kernel
+from atron.robot.memory.correlation import associate, recall
+from atron.robot.memory.kohonen import nearest, update
+from atron.robot.perception import apart
+from atron.robot.state import NONE, PLACES, SIDE
+
+FIRMEST = 4  # a tie's count stays within this of 0, so a changed world is soon relearnt
+FAILURE = -2
+STEP = 2.0  # standing about teaches the map nothing
+LEAST_RATE = 0.1  # as a share of the rate at birth
+
+
+@kernel
+def place_of(mind: Record, x: float, y: float) -> int:
+    point = mind.spare[0, :2]
+    point[0], point[1] = x, y
+    return nearest(mind.places, point, mind.per_place)
+
+
+@kernel
+def learn_way(mind: Record, settings: Record, felt: Record) -> None:
+    if mind.tick == 0:
+        for cell in range(PLACES):
+            mind.places[0, cell] = felt.x + settings.place_spacing * (cell % SIDE - (SIDE - 1) / 2)
+            mind.places[1, cell] = felt.y + settings.place_spacing * (cell // SIDE - (SIDE - 1) / 2)
+    place = place_of(mind, felt.x, felt.y)
+    if mind.place != NONE and place != mind.place:
+        link(mind, mind.place, place, 1)
+        mind.ways[place, mind.place, 0], mind.ways[place, mind.place, 1] = felt.x, felt.y
+    elif mind.next_place != NONE:
+        way = mind.ways[mind.next_place, place]
+        if felt.blocked or apart(felt.x, felt.y, float(way[0]), float(way[1])) < 0.1:
+            link(mind, place, mind.next_place, FAILURE)
+    mind.place, mind.next_place = place, NONE
+
+    if apart(felt.x, felt.y, mind.x, mind.y) > STEP:
+        rate = settings.place_rate * max(LEAST_RATE, 1 / (1 + mind.age / settings.place_youth))
+        here, radius = mind.spare[0, :2], settings.place_radius
+        update(mind.places, here, SIDE, place, rate, radius, False, mind.per_place)
+
+
+@kernel
+def link(mind: Record, start: int, end: int, count: int) -> None:
+    if abs(mind.links[end, start] + count) <= FIRMEST:
+        for cell in range(PLACES):
+            mind.waves[0, cell], mind.waves[1, cell] = cell == end, cell == start
+        associate(mind.links, mind.waves[0], mind.waves[1], count)
+
+
+@kernel
+def way_to(mind: Record, x: float, y: float) -> tuple[float, float]:
+    """The next position on a lived way to (x, y); that position itself if no way is known."""
+    goal, here = place_of(mind, x, y), mind.place
+    if here == NONE or here == goal:
+        return x, y
+    wave, recalled, reached = mind.waves[0], mind.waves[1], mind.waves[2]
+    for cell in range(PLACES):
+        wave[cell] = reached[cell] = cell == goal
+    for _ in range(PLACES):
+        recall(mind.links, wave, recalled)
+        if recalled[here] > 0:
+            return step_into(mind, x, y)
+        spreading = False
+        for cell in range(PLACES):
+            wave[cell] = recalled[cell] > 0 and not reached[cell]
+            reached[cell] |= wave[cell]
+            spreading |= wave[cell] != 0
+        if not spreading:
+            break
+    return x, y
+
+
+@kernel
+def step_into(mind: Record, x: float, y: float) -> tuple[float, float]:
+    """Of the actions that have led from here into the wave, the one that ends nearest (x, y)."""
+    best_x, best_y, least = x, y, 1e300
+    for cell in range(PLACES):
+        if mind.waves[0, cell] and mind.links[cell, mind.place] > 0:
+            way = mind.ways[cell, mind.place]
+            left = apart(float(way[0]), float(way[1]), x, y)
+            if left < least:
+                best_x, best_y, least, mind.next_place = float(way[0]), float(way[1]), left, cell
+    return best_x, best_y
