@@ -1,20 +1,62 @@
-"""The page of a run, served to the browser. It follows the run's log on disk."""
+"""The page of a run, live or replayed. It follows the run's log on disk.
 
-import ipaddress
-import secrets
-from collections.abc import Awaitable, Callable
+The browser asks and the server answers: nothing is queued for a browser, so one that stalls
+costs nothing, and nothing stands between the world and its log.
+"""
+
+import asyncio
+import contextlib
+import time
+import zlib
+from collections.abc import AsyncIterator, Awaitable, Callable
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
+import orjson
+from pydantic import Field, TypeAdapter, ValidationError
 from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
 
+from atron.errors import AtronError
 from atron.local_page import LocalPage
+from atron.monitor.access import TOKEN_HEADER, Access
+from atron.monitor.chronicle import Chronicle
+from atron.monitor.log import NAME, Log, encode
+from atron.monitor.replay import STATIC, Replay
+from atron.settings import Settings, explain
 
 Control = Callable[[dict[str, Any]], Awaitable[dict[str, Any]]]
 
+LARGEST_REQUEST = 2**20
+SLICE = 0.01  # seconds of reading the log, between which requests are answered
+# The share of the time that reading the log may take.
+UNWATCHED, BESIDE_A_RACING_WORLD, WATCHED = 0.01, 0.06, 0.9
+
+
+class Plain(Settings):
+    do: Literal["pause", "resume", "step"]
+
+
+class Rate(Settings):
+    do: Literal["rate"]
+    rate: Annotated[float, Field(gt=0)] | None
+
+
+class Intervention(Settings):
+    do: Literal["change"]
+    change: dict[str, Any]
+
+
+Order = Annotated[Plain | Rate | Intervention, Field(discriminator="do")]
+_ORDER: TypeAdapter[Order] = TypeAdapter(Order)
+
 
 class LivePage:
-    """Binds at once. The log may appear later.
+    """Binds at once. The log may appear later. Without `control` the page only replays.
 
     `control` carries a request to the world: {"do": "pause" | "resume" | "step" | "pace"},
     {"do": "rate", "rate": ticks a second or None} or {"do": "change", "change": {...}}.
@@ -22,17 +64,151 @@ class LivePage:
     """
 
     def __init__(
-        self, folder: Path, control: Control | None = None, port: int = 0, host: str = "127.0.0.1"
+        self,
+        folder: Path,
+        control: Control | None = None,
+        port: int = 0,
+        host: str = "127.0.0.1",
+        token: str | None = None,
     ) -> None:
         self.world_is_there = False
-        self._server = LocalPage(Starlette(), port, host)
-        near = host == "localhost" or ipaddress.ip_address(host).is_loopback
-        self._token = None if near else secrets.token_urlsafe(16)
-        self.port = self._server.port
-        self.url = self._server.url + (f"#token={self._token}" if self._token else "")
+        self._folder, self._control, self._access = Path(folder), control, Access(host, token)
+        self._opened: tuple[Replay, Chronicle] | None = None
+        self._pace: dict[str, Any] | None = None
+        self._asked = -float("inf")
+        routes = [
+            self._route("/scene", self._scene),
+            self._route("/stage", self._stage),
+            self._route("/chronicle", self._chronicle),
+            self._route("/scenario.toml", self._scenario),
+            self._route("/control", self._steer, "POST"),
+            Mount("/", StaticFiles(directory=STATIC, html=True)),
+        ]
+        self.server = LocalPage(Starlette(routes=routes, lifespan=self._working), port, host)
+        self.port = self.server.port
+        secret = control and not self._access.loopback
+        self.url = self.server.url + (f"#token={self._access.token}" if secret else "")
 
     async def serve(self) -> None:
-        await self._server.serve()
+        await self.server.serve()
 
     def stop(self) -> None:
-        self._server.stop()
+        self.server.stop()
+
+    def _route(
+        self, path: str, answer: Callable[[Request], Awaitable[Response]], method: str = "GET"
+    ) -> Route:
+        async def endpoint(request: Request) -> Response:
+            trusted = self._access.trusts(request)
+            if not trusted and self._access.loopback:
+                raise HTTPException(403, "This page is only for the user who started it.")
+            if not trusted and method == "POST":
+                raise HTTPException(
+                    403, "Steering needs the token in the address that Atron printed."
+                )
+            try:
+                response = await answer(request)
+            except AtronError as error:
+                response = PlainTextResponse(str(error), 400)
+            response.headers["Cache-Control"] = "no-store"
+            if trusted:  # Sent back with the next request, it spares the search for the caller.
+                response.headers[TOKEN_HEADER] = self._access.token
+            return response
+
+        return Route(path, endpoint, methods=[method])
+
+    def _open(self) -> tuple[Replay, Chronicle]:
+        if self._opened is None:
+            log = Log(self._folder)
+            self._opened = Replay(log), Chronicle(log)
+        return self._opened
+
+    async def _scene(self, request: Request) -> Response:
+        self._asked = time.monotonic()
+        world = "none" if not self._control else "there" if self.world_is_there else "gone"
+        news = {"world": world, "pace": self._pace, "last": 0, "stage": None}
+        if self._opened or self._folder.is_file() or (self._folder / NAME).exists():
+            replay = self._open()[0]
+            last = replay.log.last_tick
+            news |= {"run": zlib.crc32(encode(replay.log.header)), "last": last}
+            if replay.search(last, 10 * SLICE):
+                tick = min(_number(request, "tick", last), last)
+                after = _number(request, "after", 0)
+                frames = replay.frames(tick, after)
+                if frames and frames[0]["tick"] != after + 1:
+                    news["prelude"] = replay.prelude(frames[0], after)
+                news |= {"stage": replay.stage_of(tick), "frames": frames}
+        return _json(news)
+
+    async def _stage(self, request: Request) -> Response:
+        return _json(self._open()[0].stage(_number(request, "tick", 0)))
+
+    async def _chronicle(self, request: Request) -> Response:
+        replay, chronicle = self._open()
+        if self._duty() == WATCHED:
+            chronicle.read(SLICE)
+        return _json(chronicle.outline(_number(request, "tick", chronicle.tick), replay.changes))
+
+    async def _scenario(self, request: Request) -> Response:
+        replay = self._open()[0]
+        tick = _number(request, "tick", replay.log.last_tick)
+        replay.search(min(tick, replay.log.last_tick))
+        return Response(replay.scenario_file(tick), media_type="application/toml")
+
+    async def _steer(self, request: Request) -> Response:
+        if not self._control:
+            raise AtronError("This is a replay: there is no world to steer.")
+        if int(request.headers.get("content-length", LARGEST_REQUEST + 1)) > LARGEST_REQUEST:
+            raise HTTPException(413, f"A request must state its length, {LARGEST_REQUEST} at most.")
+        try:
+            order = _ORDER.validate_json(await request.body())
+        except ValidationError as error:
+            raise AtronError(explain(error)) from None
+        pace = await self._control(order.model_dump())
+        if order.do == "change" and pace["paused"]:  # A change shows in the next tick.
+            pace = await self._control({"do": "step"})
+        self._pace = pace
+        return _json(pace)
+
+    @contextlib.asynccontextmanager
+    async def _working(self, _: Starlette) -> AsyncIterator[None]:
+        tasks = [asyncio.create_task(work) for work in (self._keep_reading(), self._keep_pace())]
+        yield
+        for task in tasks:
+            task.cancel()
+
+    @property
+    def _watched(self) -> bool:
+        return time.monotonic() - self._asked < 2
+
+    def _duty(self) -> float:
+        racing = self.world_is_there and self._pace == {"paused": False, "rate": None}
+        if self._control and not self._watched:
+            return UNWATCHED
+        return BESIDE_A_RACING_WORLD if racing else WATCHED
+
+    async def _keep_reading(self) -> None:
+        while True:
+            done = True
+            with contextlib.suppress(AtronError):  # The page is told when it asks.
+                done = self._open()[1].read(SLICE)
+            await asyncio.sleep(max(0.25 * done, SLICE / self._duty() - SLICE))
+
+    async def _keep_pace(self) -> None:
+        """Another page, or a world that came back, may have changed the pace."""
+        while self._control:
+            if self.world_is_there and (self._watched or not self._pace):
+                with contextlib.suppress(AtronError):
+                    self._pace = await self._control({"do": "pace"})
+            await asyncio.sleep(1 if self._pace else 0.1)
+
+
+def _number(request: Request, key: str, default: int) -> int:
+    text = request.query_params.get(key)
+    if text is not None and not (text.isdecimal() and len(text) < 18):
+        raise AtronError(f"{key} must be a whole number, not {text[:20]!r}.")
+    return default if text is None else int(text)
+
+
+def _json(value: Any) -> Response:
+    return Response(orjson.dumps(value), media_type="application/json")

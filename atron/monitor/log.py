@@ -6,6 +6,7 @@ for record in Log(folder).ticks(start=1000): ...
 """
 
 import contextlib
+import itertools
 import os
 import threading
 from collections.abc import Iterator, Mapping
@@ -18,6 +19,7 @@ from filelock import FileLock, Timeout
 from atron.errors import AtronError
 from atron.monitor import segments
 from atron.monitor.lines import FORMAT, Record, decode, decode_header, end_of, lines_from, span
+from atron.monitor.shapes import check
 
 NAME = "world.jsonl"
 SEGMENT_BYTES = 2**30
@@ -57,23 +59,37 @@ class Log:
 
     def records(self, start: int = 1, stop: int | None = None) -> Iterator[Record]:
         """The tick and gap records from tick `start` to tick `stop`, both included."""
-        with self._parts() as (older, newest):
-            parts = [segments.lines(part, start) for part in older if part.last >= start]
-            for lines in [*parts, lines_from(newest, start) if newest else ()]:
-                for line in lines:
-                    record = decode(line)
-                    if record is None:
-                        continue
-                    first, last = span(record)
-                    if stop is not None and first > stop:
-                        return
-                    if last >= start:
-                        start = last + 1
-                        yield record
+        with self._lines(start) as lines:
+            for record in filter(None, map(decode, lines)):
+                first, last = span(record)
+                if stop is not None and first > stop:
+                    return
+                if last >= start:
+                    start = last + 1
+                    yield check(record)
 
     def ticks(self, start: int = 1, stop: int | None = None) -> Iterator[Record]:
         """The same without the gaps."""
         return (record for record in self.records(start, stop) if record["kind"] == "tick")
+
+    def mentioning(self, word: str, start: int, stop: int) -> Iterator[Record]:
+        """Those of the ticks that hold the text `word`. It is quick, for it decodes few others."""
+        quoted = orjson.dumps(word)
+        with self._lines(start) as lines:
+            for count, line in enumerate(lines):
+                if (quoted in line or count % 64 == 0) and (record := decode(line)):
+                    first, last = span(record)
+                    if first > stop:
+                        return
+                    if last >= start and quoted in line and record["kind"] == "tick":
+                        start = last + 1
+                        yield check(record)
+
+    @contextlib.contextmanager
+    def _lines(self, start: int) -> Iterator[Iterator[bytes]]:
+        with self._parts() as (older, newest):
+            parts = [segments.lines(part, start) for part in older if part.last >= start]
+            yield itertools.chain(*parts, lines_from(newest, start) if newest else ())
 
     @contextlib.contextmanager
     def _parts(self) -> Iterator[tuple[list[segments.Segment], BinaryIO | None]]:

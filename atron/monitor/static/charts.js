@@ -7,7 +7,7 @@ import { FONT, disc, stroke, trace } from "./paint.js";
 // `top` and `rule` are given the number of kinds.
 const CHARTS = [
   { key: "score", title: "Lexicon score", colour: "#f2b134", digits: 2, top: () => 1, rule: (n) => [1 / n, "chance"] },
-  { key: "distinct", title: "Distinct words", colour: "#7cc7f0", digits: 0, top: (n) => n + 1, rule: (n) => [n, "kinds"] },
+  { key: "distinct", title: "Distinct words", colour: "#7cc7f0", digits: 0, top: (n) => n, rule: (n) => [n, "kinds"] },
   { key: "harm", title: "Harm", unit: "per 1,000 ticks", colour: "#f08a54", digits: 0, top: () => 1 },
   { key: "food", title: "Food", unit: "per 1,000 ticks", colour: "#4cc7a1", digits: 0, top: () => 1 },
 ];
@@ -39,8 +39,8 @@ export class Charts {
 function draw({ key, colour, canvas, top, rule }, { series, moment, changes }, kinds, last) {
   const [width, height] = [canvas.clientWidth, canvas.clientHeight];
   const pen = penFor(canvas, width, height);
-  const highest = Math.max(top(kinds), ...series[key]);
-  const at = (tick, value) => [4 + ((width - 8) * tick) / last, height - 4 - ((height - 9) * value) / highest];
+  const highest = Math.ceil(Math.max(top(kinds), ...series[key]));
+  const at = (tick, value) => [4 + ((width - 8) * tick) / last, height - 4 - ((height - 16) * value) / highest];
   const line = (from, to, shade, dashes = []) => {
     trace(pen, [at(...from), at(...to)]);
     pen.setLineDash(dashes);
@@ -66,9 +66,9 @@ function draw({ key, colour, canvas, top, rule }, { series, moment, changes }, k
     const [value, name] = rule(kinds);
     const y = at(0, value)[1];
     line([0, value], [last, value], "#ffffff40", [3, 4]);
-    pen.fillText(say(name), width - 10, y < height / 2 ? y + 12 : y - 4);
+    pen.fillText(say(name), width - 10, y < height / 2 ? y + 14 : y - 4);
   }
   pen.textAlign = "left";
-  pen.fillText(number(highest), 4, 10);
+  pen.fillText(number(highest), 4, 9);
   if (moment) disc(pen, ...at(moment.tick, moment[key]), 3.2, "#fff");
 }

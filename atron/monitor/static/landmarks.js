@@ -27,16 +27,25 @@ export function landmarks({ villages, mountains, trees, river, field }, inside) 
 }
 
 function ofRiver(river, field, inside) {
-  const { path } = river;
-  if (path.length < 2) return [];
-  const bends = path.map((at, index) => ({
-    at,
-    title: `${say("river bend")} ${index + 1}`,
-    moved: (to) => rerouted(river, path.with(index, to), inside),
-  }));
-  const grip = along(path, path.length - 2, 0.85);
-  const shifted = ([x, y]) => path.map(([u, v]) => [slide(u, x - grip[0], field.width), slide(v, y - grip[1], field.height)]);
-  return [...bends, { at: grip, title: say("river"), whole: true, moved: (to) => rerouted(river, shifted(to), inside) }];
+  const courses = [river.path, ...(river.branches ?? [])];
+  return courses.flatMap((path, number) => {
+    if (path.length < 2) return [];
+    const key = number ? `river.branches.${number - 1}` : "river.path";
+    const suffix = number ? ` (${number + 1})` : "";
+    const rerouted = (to) => ({
+      [key]: to,
+      "river.crossings": carried(river.crossings, courses, courses.with(number, to), inside),
+    });
+    const bends = path.map((at, index) => ({
+      at,
+      title: `${say("river bend")} ${index + 1}${suffix}`,
+      moved: (to) => rerouted(path.with(index, to)),
+    }));
+    const grip = along(path, path.length - 2, 0.8);
+    const shifted = ([x, y]) =>
+      path.map(([u, v]) => [slide(u, x - grip[0], field.width), slide(v, y - grip[1], field.height)]);
+    return [...bends, { at: grip, title: say("river") + suffix, whole: true, moved: (to) => rerouted(shifted(to)) }];
+  });
 }
 
 /** An end that lies on the field's edge stays on it, so that no way opens round the river. */
@@ -45,18 +54,19 @@ const slide = (value, by, edge) =>
 
 const along = (path, reach, share) => path[reach].map((from, axis) => from + share * (path[reach + 1][axis] - from));
 
-/** A new course for the river. Its crossings go with it, or it could no longer be crossed. */
-function rerouted(river, path, inside) {
-  const crossings = river.crossings.map((crossing) => {
+/** Crossings go with the nearest stretch of river, or it could no longer be crossed. */
+function carried(crossings, before, after, inside) {
+  return crossings.map((crossing) => {
     const [x, y] = crossing.at;
-    const places = river.path.slice(1).map(([u, v], reach) => {
-      const [a, b] = river.path[reach];
-      const share = ((x - a) * (u - a) + (y - b) * (v - b)) / ((u - a) ** 2 + (v - b) ** 2 || 1);
-      return [river.path, path].map((course) => along(course, reach, clamp(share, 0, 1)));
-    });
+    const places = before.flatMap((path, number) =>
+      path.slice(1).map(([u, v], reach) => {
+        const [a, b] = path[reach];
+        const share = ((x - a) * (u - a) + (y - b) * (v - b)) / ((u - a) ** 2 + (v - b) ** 2 || 1);
+        return [path, after[number]].map((course) => along(course, reach, clamp(share, 0, 1)));
+      }),
+    );
     const far = ([[u, v]]) => Math.hypot(u - x, v - y);
     const [from, to] = places.sort((a, b) => far(a) - far(b))[0];
     return { ...crossing, at: inside([x + to[0] - from[0], y + to[1] - from[1]]) };
   });
-  return { "river.path": path, "river.crossings": crossings };
 }

@@ -1,6 +1,6 @@
 // What all the drawing shares.
 
-export const FONT = 'system-ui, "Noto Sans", "Noto Sans CJK JP", "Hiragino Sans", sans-serif';
+export const FONT = '-apple-system, BlinkMacSystemFont, "Segoe UI", "Noto Sans", "Noto Sans CJK JP", Arial, sans-serif';
 export const INK = "#1d2433";
 
 export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));

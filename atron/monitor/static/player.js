@@ -97,13 +97,13 @@ export class Player extends EventTarget {
     const { source, scene } = this;
     const at = this.cursor === null ? {} : { tick: Math.floor(this.cursor) };
     const news = await source.scene({ ...at, after: scene.newest });
-    const another = this.stage !== null && news.run !== this.news.run;
+    const another = this.stage !== null && (news.run !== this.news.run || news.last < scene.newest);
     this.news = news;
     if (another) {
       [this.stage, this.cursor, this.#measured, scene.frames] = [null, null, 0, []];
       return 0;
     }
-    if (news.stage === null) return RETRY; // The world has not begun.
+    if (news.stage === null) return news.last ? 0 : RETRY; // The log is being opened, or has not begun.
     if (news.stage !== this.stage?.tick) {
       this.stage = await source.stage(news.stage);
       this.#tell("stage");
@@ -112,7 +112,7 @@ export class Player extends EventTarget {
     if (news.frames.length) {
       const follows = scene.add(news.frames);
       this.#glide = (scene.newest - scene.time) / (1.6 * SMOOTH);
-      this.#tell("frames", { frames: news.frames, follows });
+      this.#tell("frames", { frames: [...(news.prelude ?? []), ...news.frames], follows });
       rest = follows || this.cursor !== null ? SMOOTH : RACING;
     }
     if (performance.now() - this.#measured > MEASURES || !this.#measured) {

@@ -31,6 +31,8 @@ export class Server {
       headers: { "Content-Type": "application/json", "X-Atron-Token": sessionStorage.getItem("token") ?? "" },
       signal: AbortSignal.timeout(PATIENCE),
     });
+    const token = answer.headers.get("X-Atron-Token");
+    if (token) sessionStorage.setItem("token", token);
     if (!answer.ok) throw new Refusal(await answer.text());
     return answer.json();
   }
@@ -49,7 +51,7 @@ export class Stored {
     const { last, frames, stages } = this.run;
     const end = Math.max(0, frames.findLastIndex((frame) => frame.tick <= tick));
     let start = end;
-    while (start > 0 && end - start < 40 && frames[start - 1].tick === frames[start].tick - 1) start--;
+    while (start > 0 && end - start < 250 && frames[start - 1].tick === frames[start].tick - 1) start--;
     const shown = frames[end]?.tick ?? 0;
     const fresh = frames.slice(start, end + 1).filter((frame) => shown < after || frame.tick > after);
     return { run: "stored", last, frames: fresh, stage: upTo(stages, shown).tick, world: "none" };

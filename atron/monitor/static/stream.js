@@ -10,9 +10,9 @@ const REPEAT = 60; // ticks within which the same event is counted, not told aga
 const PACE = 700; // milliseconds between two updates
 
 const CHANGES = {
-  drop: ({ thing }) => say("By hand: dropped {0}", named(thing)),
-  weather: ({ weather }) => say("By hand: weather set to {0}", say(weather)),
-  set: ({ values }) => say("By hand: changed {0}", Object.keys(values).join(", ")),
+  drop: ({ thing }) => say("Intervention: dropped {0}", named(thing)),
+  weather: ({ weather }) => say("Intervention: weather set to {0}", say(weather)),
+  set: ({ values }) => say("Intervention: changed {0}", Object.keys(values).join(", ")),
 };
 
 const SENTENCES = new Map(Object.entries({

@@ -1,6 +1,6 @@
 // The ground, drawn in the field's own units from the scenario.
 
-import { dice, disc, glow, polygon, stroke, trace } from "./paint.js";
+import { dice, disc, glow, polygon, stroke } from "./paint.js";
 
 const MEADOW_TILE = 40;
 
@@ -24,7 +24,7 @@ export function drawTerrain(pen, scenario, view) {
   drawMeadow(pen, field, view);
   each(trees.patches, drawWood);
   each(mountains.patches, drawRange);
-  drawRiver(pen, river);
+  drawRiver(pen, river, seen);
   each(Object.values(villages), drawVillage);
   pen.restore();
 }
@@ -98,26 +98,41 @@ function drawRange(pen, { radius }, roll) {
   }
 }
 
-function drawRiver(pen, { path, width, crossings }) {
-  trace(pen, path);
+function drawRiver(pen, { path, branches = [], width, crossings }, seen) {
+  const courses = () => {
+    pen.beginPath();
+    for (const course of [path, ...branches]) course.forEach((at, i) => (i ? pen.lineTo(...at) : pen.moveTo(...at)));
+  };
+  courses();
   stroke(pen, width + 1.3, "#e9e2b8");
   stroke(pen, width, "#5fa8d8");
   stroke(pen, width * 0.5, "#77b9e3");
   pen.setLineDash([1.4, 3.1, 0.5, 4.3]);
   stroke(pen, 0.16, "#eaf6ffcc");
   pen.setLineDash([]);
-  for (const { at, radius } of crossings) {
+  const toPixels = pen.getTransform();
+  for (const { at, radius } of crossings.filter(seen)) {
     pen.save();
     pen.beginPath();
     pen.arc(...at, radius, 0, 2 * Math.PI);
     pen.clip();
-    trace(pen, path);
-    stroke(pen, width + 1.2, "#7b5a3a");
-    stroke(pen, width + 0.6, "#d9b47c");
-    pen.setLineDash([0.12, 0.85]);
-    [pen.lineCap, pen.strokeStyle] = ["butt", "#a57f4f"];
-    pen.stroke();
+    courses();
+    stroke(pen, width + 1.3, "#e9e2b8");
+    stroke(pen, width, "#b5dbe4");
+    const roll = dice(0);
+    const unit = Math.max(1, radius / 12);
+    const stones = scatter(radius - 0.4, 1.25 * unit, roll)
+      .map(([x, y]) => [at[0] + x, at[1] + y])
+      .filter(([x, y]) => {
+        const pixel = toPixels.transformPoint({ x, y });
+        return pen.isPointInStroke(pixel.x, pixel.y);
+      });
     pen.restore();
+    for (const [x, y] of stones) {
+      const size = unit * (0.36 + 0.16 * roll());
+      disc(pen, x, y + 0.3 * size, size, "#7d8f9b");
+      disc(pen, x, y, size, "#f3efe2");
+    }
   }
 }
 

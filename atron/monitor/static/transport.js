@@ -71,7 +71,7 @@ function showState({ news, fault, steering, source }, moving) {
   if (source.kept) state = "report";
   else if (fault && fault !== "server") [state, notice] = ["gone", fault];
   else if (fault && news.world === "none") [state, notice] = ["gone", say("The server is gone. Reconnecting…")];
-  else if (!fault && news.stage === null) [state, notice] = ["waiting", say("Waiting for the world…")];
+  else if (!fault && news.stage === null) [state, notice] = ["waiting", say(news.last ? "Opening the log…" : "Waiting for the world…")];
   else if (fault || news.world === "gone") [state, notice] = ["gone", say("The world is gone. Reconnecting…")];
   if (document.body.dataset.state !== state) document.body.dataset.state = state;
   write(byId("state"), say(state));

@@ -1,0 +1,126 @@
+"""The society's measures over time, from one pass through its log.
+
+They are noted at evenly spaced moments. When there are too many, every other one is dropped,
+so a long run takes no more room than a short one.
+"""
+
+import bisect
+import time
+from typing import Any, NamedTuple
+
+import orjson
+
+from atron.errors import AtronError
+from atron.monitor.character import Character
+from atron.monitor.lines import Record, span
+from atron.monitor.log import Log
+from atron.monitor.measures import Measures
+
+MOST_MOMENTS = 256
+FIRST_SPACING = 50  # ticks
+PER = 1000  # harm and food are given for so many ticks, and averaged over at least as many
+SERIES = ("tick", "score", "distinct", "harm", "food")
+MOST_MARKS = 100
+THRIFT = 50  # the newest moment is worked out again only after so many times what it took
+
+
+class Moment(NamedTuple):
+    tick: int
+    totals: tuple[int, int, int]  # ticks seen, times hurt, times gathered
+    point: tuple[float, ...]  # of SERIES
+    json: bytes  # those, with each robot's words and traits
+
+
+class Chronicle:
+    def __init__(self, log: Log) -> None:
+        self.log = log
+        self.tick = 0
+        self.moments: list[Moment] = []
+        self._spacing = FIRST_SPACING
+        self._due = FIRST_SPACING
+        self._words: dict[str, dict[str, int]] = {}
+        self._common: dict[str, int] = {}
+        self._newest: Moment | None = None
+        self._fresh_until = 0.0
+        try:
+            self.measures, self._character = Measures(log.header), Character(log.header)
+        except _MISSHAPEN:
+            raise AtronError(f"cannot read {log.path}: its header's scenario is damaged.") from None
+
+    def read(self, seconds: float) -> bool:
+        """Read on for that long. Returns whether the log's end was reached."""
+        deadline = time.monotonic() + seconds
+        for record in self.log.records(self.tick + 1):
+            self.add(record)
+            if time.monotonic() > deadline:
+                return False
+        return True
+
+    def add(self, record: Record) -> None:
+        try:
+            self.measures.add(record)
+            self._character.add(record)
+        except _MISSHAPEN:
+            fault = f"the scenario at tick {record['tick']} is damaged"
+            raise AtronError(f"cannot read {self.log.path}: {fault}.") from None
+        self.tick = span(record)[1]
+        if self.tick >= self._due and record["kind"] == "tick":
+            self.moments.append(self._now())
+            if len(self.moments) == MOST_MOMENTS:
+                del self.moments[::2]
+                self._spacing *= 2
+            self._due = (self.tick // self._spacing + 1) * self._spacing
+
+    def so_far(self) -> list[Moment]:
+        """The moments, ending with one at or near the last tick read."""
+        newest, began = self._newest, time.monotonic()
+        if self.measures.tick > (newest.tick if newest else 0) and began >= self._fresh_until:
+            newest = self._newest = self._now()
+            self._fresh_until = began + THRIFT * (time.monotonic() - began)
+        if newest and newest.tick > (self.moments[-1].tick if self.moments else 0):
+            return [*self.moments, newest]
+        return self.moments
+
+    def outline(self, tick: int, changes: list[int]) -> dict[str, Any]:
+        """What the page shows: the series, the interventions' ticks, and the moment at `tick`."""
+        moments = self.so_far()
+        count = bisect.bisect(moments, tick, key=lambda moment: moment.tick)
+        return {
+            "read": self.tick,
+            "series": {key: [m.point[i] for m in moments] for i, key in enumerate(SERIES)},
+            "changes": changes[-MOST_MARKS:],
+            "moment": orjson.Fragment(moments[count - 1].json) if count else None,
+        }
+
+    def _now(self) -> Moment:
+        summary = self.measures.summary()
+        tick, early, late = summary["ticks"], summary["early"], summary["late"]
+        totals = (
+            tick - summary["missed_ticks"],
+            early["hurt"] + late["hurt"],
+            early["gathered"] + late["gathered"],
+        )
+        since = tick - max(PER, 4 * self._spacing)
+        before = next((m.totals for m in reversed(self.moments) if m.tick <= since), (0, 0, 0))
+        seen, hurt, gathered = (now - then for now, then in zip(totals, before, strict=True))
+        rates = (round(PER * count / max(seen, 1), 1) for count in (hurt, gathered))
+        point = (tick, round(summary["lexicon_score"], 4), summary["distinct_words"], *rates)
+
+        # A robot that has not named a kind lately keeps the word that it last had for it.
+        self._common |= summary["common_words"]
+        self._words = {
+            robot: self._words.get(robot, {}) | summary["words"].get(robot, {})
+            for robot in summary["robots"]
+        }
+        traits = {
+            robot: {trait: round(value, 3) for trait, value in own.items()}
+            for robot, own in self._character.traits().items()
+            if robot in self._words
+        }
+        detail = {"words": self._words, "common": self._common, "traits": traits}
+        return Moment(
+            tick, totals, point, orjson.dumps(dict(zip(SERIES, point, strict=True)) | detail)
+        )
+
+
+_MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError)

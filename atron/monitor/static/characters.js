@@ -1,0 +1,52 @@
+// Each robot's traits as bars. The robot that has most of a trait is marked.
+
+import { byId, element, entry, write } from "./dom.js";
+import { number, say } from "./language.js";
+import { robotButton } from "./words.js";
+
+const percent = (share) => `${number(100 * share, 0)}%`;
+const TRAITS = [
+  ["home", "Share of its time spent in a village", percent],
+  ["caution", "Mean distance kept from the nearest harmful thing, when out", (far) => number(far, 1)],
+  ["curiosity", "Mean distance from the nearest village, when out", (far) => number(far, 1)],
+  ["company", "Share of its time out with another robot within sight", percent],
+  ["giving", "Gifts for each bite gathered", (gifts) => number(gifts, 2)],
+];
+
+export class Characters {
+  #shape = null;
+  #cells = [];
+
+  constructor(field) {
+    this.field = field;
+  }
+
+  show(moment, robots) {
+    const shape = JSON.stringify([robots, say("home")]);
+    if (shape !== this.#shape) this.#build(robots);
+    this.#shape = shape;
+    TRAITS.forEach(([trait, , format], column) => {
+      const values = robots.map((robot) => entry(moment?.traits, robot)?.[trait]);
+      const most = Math.max(0, ...values.filter(Boolean));
+      const alone = values.length > 1 && values.filter((value) => value === most).length === 1;
+      values.forEach((value, row) => {
+        const cell = this.#cells[row][column];
+        write(cell, value === undefined ? "–" : format(value));
+        cell.style.setProperty("--share", (value / most || 0).toFixed(2));
+        cell.classList.toggle("most", alone && value === most);
+      });
+    });
+  }
+
+  #build(robots) {
+    const heads = TRAITS.map(([trait, meaning]) => element("th", { scope: "col", title: say(meaning) }, say(trait)));
+    this.#cells = robots.map(() => TRAITS.map(() => element("td")));
+    const rows = robots.map((name, row) =>
+      element("tr", {}, element("th", { scope: "row" }, robotButton(name, this.field)), ...this.#cells[row]),
+    );
+    byId("characters").replaceChildren(
+      element("thead", {}, element("tr", {}, element("th"), ...heads)),
+      element("tbody", {}, ...rows),
+    );
+  }
+}
