@@ -3,13 +3,12 @@
 import { drawMarks, drawRobots, drawThings, drawTrails } from "./actors.js";
 import { Camera } from "./camera.js";
 import { penFor } from "./dom.js";
+import { Ground } from "./ground.js";
 import { named } from "./language.js";
 import { clamp, label, stroke } from "./paint.js";
-import { drawLight, drawWeather } from "./sky.js";
-import { drawTerrain } from "./terrain.js";
+import { Sky, drawLight, drawWeather } from "./sky.js";
 import { drawBubbles, drawHearing } from "./voices.js";
 
-const MARGIN = 160; // pixels of ground drawn beyond the screen, so that panning only copies
 const FOLLOWING_SCALE = 12;
 
 export class Field extends EventTarget {
@@ -17,7 +16,8 @@ export class Field extends EventTarget {
   scenario = null;
   followed = null; // a robot's name
   stale = true; // set it to have the picture drawn again
-  #ground = { canvas: document.createElement("canvas") };
+  #ground = new Ground();
+  #sky = new Sky();
   #drawn = null;
 
   constructor(canvas, scene) {
@@ -53,13 +53,14 @@ export class Field extends EventTarget {
   /** Draw, if anything has changed. */
   draw() {
     const { scene, camera, scenario, followed } = this;
-    if (!scenario || (!this.stale && this.#drawn === scene.time)) return;
-    [this.stale, this.#drawn] = [false, scene.time];
+    if (!scenario || (!this.stale && this.#drawn === `${scene.time} ${scene.racing}`)) return;
+    this.#drawn = `${scene.time} ${scene.racing}`;
+    this.stale = Boolean(scene.frame) && this.#sky.approach(scene);
     const places = scene.frame ? scene.robots() : new Map();
     if (places.has(followed)) camera.track(places.get(followed));
     const pen = penFor(this.canvas, camera.width, camera.height);
     pen.clearRect(0, 0, camera.width, camera.height);
-    this.#drawGround(pen);
+    this.#ground.draw(pen, camera, scenario, this.#sky.night);
     if (scene.frame) this.#drawLife(pen, places);
     this.dispatchEvent(new Event("draw"));
   }
@@ -84,7 +85,7 @@ export class Field extends EventTarget {
       draw();
       pen.restore();
     };
-    overGround(() => drawLight(pen, scene, camera, scenario, robots));
+    overGround(() => drawLight(pen, this.#sky, camera, robots));
     for (const [name, { at: [x, y], radius }] of Object.entries(scenario.villages)) {
       const [u, v] = camera.toScreen([x, y + radius]);
       if (camera.scale > 2.5 && camera.sees([u, v])) label(pen, named(name), u, v + 11, 12, "#6b4a25");
@@ -100,29 +101,7 @@ export class Field extends EventTarget {
     drawThings(pen, scene, camera, size + 2);
     drawRobots(pen, robots, size, followed);
     drawMarks(pen, scene, robots, size);
-    overGround(() => drawWeather(pen, scene, camera, robots));
+    overGround(() => drawWeather(pen, this.#sky, scene, camera, robots));
     drawBubbles(pen, scene, camera, robots, size, followed);
-  }
-
-  #drawGround(pen) {
-    const { camera, scenario } = this;
-    const ground = this.#ground;
-    const [width, height] = [camera.width + 2 * MARGIN, camera.height + 2 * MARGIN];
-    const key = `${camera.scale} ${width} ${height} ${devicePixelRatio}`;
-    const near = (pixels) => pixels <= 0 && pixels >= -2 * MARGIN;
-    if (ground.scenario !== scenario || ground.key !== key || !camera.toScreen(ground.corner).every(near)) {
-      const corner = camera.toField([-MARGIN, -MARGIN]);
-      const own = penFor(ground.canvas, width, height);
-      own.clearRect(0, 0, width, height);
-      own.scale(camera.scale, camera.scale);
-      own.translate(-corner[0], -corner[1]);
-      drawTerrain(own, scenario, [...corner, ...camera.toField([width - MARGIN, height - MARGIN])]);
-      Object.assign(ground, { scenario, key, corner });
-    }
-    pen.save();
-    const corner = camera.toScreen(ground.corner).map((pixels) => Math.round(pixels * pen.getTransform().a));
-    pen.resetTransform();
-    pen.drawImage(ground.canvas, ...corner);
-    pen.restore();
   }
 }

@@ -109,8 +109,10 @@ export class Player extends EventTarget {
       this.#tell("stage");
     }
     let rest = this.playing ? SMOOTH : IDLE;
+    scene.racing = false;
     if (news.frames.length) {
       const follows = scene.add(news.frames);
+      scene.racing = !follows && (this.cursor === null || this.playing);
       this.#glide = (scene.newest - scene.time) / (1.6 * SMOOTH);
       this.#tell("frames", { frames: [...(news.prelude ?? []), ...news.frames], follows });
       rest = follows || this.cursor !== null ? SMOOTH : RACING;

@@ -6,6 +6,7 @@ const LEAP = 5; // nothing walks this far in a tick: it has appeared anew
 export class Scene {
   frames = []; // tick records without a hole, oldest first
   time = 0; // a tick, with a fraction
+  racing = false; // whether time passes too quickly to show every tick
 
   get newest() {
     return this.frames.at(-1)?.tick ?? 0;

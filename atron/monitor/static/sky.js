@@ -1,42 +1,45 @@
-// Night, rain and lightning. All follow the world's time, so a paused world stands still.
+// Night, rain and lightning. Rain and bolts follow the world's time, so a paused world stands still.
 
-import { dice, glow, stamp, stroke, trace } from "./paint.js";
+import { clamp, dice, glow, stamp, stroke, trace } from "./paint.js";
 
-const DUSK = 12; // ticks that a change of light takes
+const DUSK = 600; // milliseconds that a change of light takes
 const BOLT = 6; // ticks that a bolt is seen
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
-/** The share of the last few ticks for which `holds` is true. */
-function lately(scene, holds) {
-  const frames = scene.past(DUSK);
-  return frames.filter(holds).length / frames.length;
+/** How dark and how stormy it looks, from 0 to 1. Both change gently, so no speed makes it flash. */
+export class Sky {
+  night = 0;
+  storm = 0;
+  #before = -Infinity;
+
+  /** Move toward the scene's own light. Returns whether there is further to go. */
+  approach({ frame, racing }) {
+    const now = performance.now();
+    const step = this.#before < 0 ? 1 : Math.min(0.1, (now - this.#before) / DUSK);
+    const aim = { night: Number(frame.night), storm: Number(frame.weather !== "clear") };
+    for (const key in aim) this[key] = clamp(aim[key], this[key] - step, this[key] + step);
+    this.#before = now;
+    return !racing && (this.night !== aim.night || this.storm !== aim.storm);
+  }
 }
 
-const storminess = (scene) => lately(scene, (frame) => frame.weather !== "clear");
-
 /** What lies between the ground and those who walk on it. */
-export function drawLight(pen, scene, camera, scenario, robots) {
-  const [night, storm] = [lately(scene, (frame) => frame.night), storminess(scene)];
-  for (const [colour, strength] of [["52 64 86", 0.46 * storm], ["14 22 66", 0.66 * night]]) {
-    pen.fillStyle = `rgb(${colour} / ${strength})`;
-    if (strength) pen.fillRect(0, 0, camera.width, camera.height);
-  }
+export function drawLight(pen, { night, storm }, camera, robots) {
+  pen.fillStyle = `rgb(38 56 88 / ${0.42 * storm})`;
+  if (storm) pen.fillRect(0, 0, camera.width, camera.height);
   if (!night) return;
-  for (const { at, radius } of Object.values(scenario.villages)) {
-    glow(pen, ...camera.toScreen(at), 2 * radius * camera.scale, "255 196 104", 0.62 * night);
-  }
-  const size = Math.min(240, 8 * Math.ceil(1.5 * camera.scale));
+  const size = Math.min(240, 8 * Math.ceil(1.7 * camera.scale));
   pen.globalAlpha = night;
   for (const { at, absent } of robots.values()) {
-    if (!absent) stamp(pen, "lamp", ...at, size, size, (own) => glow(own, 0, 0, size / 2, "255 236 180", 0.3));
+    if (!absent) stamp(pen, "lamp", ...at, size, size, (own) => glow(own, 0, 0, size / 2, "225 240 190", 0.4));
   }
   pen.globalAlpha = 1;
 }
 
 /** What falls in front of everything. */
-export function drawWeather(pen, scene, camera, robots) {
+export function drawWeather(pen, { storm }, scene, camera, robots) {
   const { width, height } = camera;
-  const drops = (storminess(scene) * width * height) / 3500;
+  const drops = (storm * width * height) / 3500;
   const roll = dice(0);
   pen.beginPath();
   for (let drop = 0; drop < drops; drop++) {
@@ -49,7 +52,7 @@ export function drawWeather(pen, scene, camera, robots) {
   stroke(pen, 1, "#e3eeff80");
 
   for (const { tick, weather } of scene.past(BOLT)) {
-    if (weather !== "thunder" || tick % 10 || calm.matches) continue;
+    if (weather !== "thunder" || tick % 10 || calm.matches || scene.racing) continue;
     const far = dice(tick);
     const end = [far() * width, (0.25 + 0.3 * far()) * height];
     drawBolt(pen, end, tick, 0.75 * (1 - Math.max(0, scene.time - tick) / BOLT));

@@ -2,8 +2,6 @@
 
 import { dice, disc, glow, polygon, stroke } from "./paint.js";
 
-const MEADOW_TILE = 40;
-
 /** `view` is the [left, top, right, bottom] that is needed. */
 export function drawTerrain(pen, scenario, view) {
   const { field, river, trees, mountains, villages } = scenario;
@@ -32,16 +30,16 @@ export function drawTerrain(pen, scenario, view) {
 function drawMeadow(pen, field, [left, top, right, bottom]) {
   pen.fillStyle = "#cbdfa4";
   pen.fillRect(0, 0, field.width, field.height);
-  if (right - left > 30 * MEADOW_TILE) return;
-  const first = (edge) => Math.max(0, Math.floor(edge / MEADOW_TILE) - 1) * MEADOW_TILE;
-  for (let x = first(left); x < Math.min(right + MEADOW_TILE, field.width); x += MEADOW_TILE) {
-    for (let y = first(top); y < Math.min(bottom + MEADOW_TILE, field.height); y += MEADOW_TILE) {
+  const tile = Math.max(120, field.width, field.height) / 3;
+  const first = (edge) => Math.max(0, Math.floor(edge / tile) - 1) * tile;
+  for (let x = first(left); x < Math.min(right + tile, field.width); x += tile) {
+    for (let y = first(top); y < Math.min(bottom + tile, field.height); y += tile) {
       const roll = dice(x * 4001 + y);
-      const spot = () => [x + roll() * MEADOW_TILE, y + roll() * MEADOW_TILE];
-      glow(pen, ...spot(), 14 + 10 * roll(), "232 236 178", 0.6);
-      glow(pen, ...spot(), 12 + 10 * roll(), "160 200 132", 0.45);
+      const spot = () => [x + roll() * tile, y + roll() * tile];
+      glow(pen, ...spot(), tile * (0.35 + 0.25 * roll()), "232 236 178", 0.6);
+      glow(pen, ...spot(), tile * (0.3 + 0.25 * roll()), "160 200 132", 0.45);
       pen.beginPath();
-      for (let tuft = 0; tuft < 16; tuft++) {
+      for (let tuft = 0; tuft < Math.min(300, tile ** 2 / 100); tuft++) {
         const [u, v] = spot();
         for (const lean of [-0.4, 0, 0.4]) {
           pen.moveTo(u + lean / 2, v);
@@ -121,7 +119,7 @@ function drawRiver(pen, { path, branches = [], width, crossings }, seen) {
     stroke(pen, width, "#b5dbe4");
     const roll = dice(0);
     const unit = Math.max(1, radius / 12);
-    const stones = scatter(radius - 0.4, 1.25 * unit, roll)
+    const stones = scatter(radius - 0.4, 1.5 * unit, roll)
       .map(([x, y]) => [at[0] + x, at[1] + y])
       .filter(([x, y]) => {
         const pixel = toPixels.transformPoint({ x, y });

@@ -3,10 +3,10 @@
 import { Room } from "./actors.js";
 import { spell } from "./language.js";
 import { drawLook, lookOf, robotColour } from "./looks.js";
-import { FONT, INK, disc, stamp, stroke } from "./paint.js";
+import { FONT, INK, clamp, disc, stamp, stroke } from "./paint.js";
 
 const BUBBLE = 24; // ticks for which a word is shown
-const ECHO = 10; // ticks for which its hearers are
+const ECHO = 14; // ticks for which its hearers are
 const MOST_BUBBLES = 20;
 const MOST_LINES = 90;
 
@@ -36,7 +36,8 @@ export function drawHearing(pen, scene, robots, size, followed) {
       pen.beginPath();
       pen.moveTo(x, y);
       pen.quadraticCurveTo(...bend, u, v);
-      stroke(pen, 1.4, "#ffffffd9");
+      if (robots.size <= 40) stroke(pen, 3.6, `${robotColour(robot)}55`);
+      stroke(pen, 1.4, "#fff");
       const t = 0.25 + 0.7 * age; // the word on its way
       const along = (a, b, c) => (1 - t) ** 2 * a + 2 * t * (1 - t) * b + t * t * c;
       disc(pen, along(x, bend[0], u), along(y, bend[1], v), Math.max(2, size / 10), robotColour(robot));
@@ -47,7 +48,7 @@ export function drawHearing(pen, scene, robots, size, followed) {
 
 export function drawBubbles(pen, scene, camera, robots, size, followed) {
   const room = new Room();
-  const letter = Math.round(Math.max(10, Math.min(15, 0.44 * size)));
+  const letter = Math.round(clamp(0.44 * size, 10, 15));
   let count = 0;
   for (const { robot, word, saw, age } of latest(scene, BUBBLE, robots, followed)) {
     const [x, y] = robots.get(robot).at;
@@ -55,11 +56,12 @@ export function drawBubbles(pen, scene, camera, robots, size, followed) {
     pen.font = `700 ${letter}px ${FONT}`;
     const height = 1.75 * letter;
     const width = Math.ceil(pen.measureText(text).width + letter + (topic === undefined ? 0 : 1.35 * letter));
-    const above = y - size / 2 - height / 2 - 4;
-    if (count >= MOST_BUBBLES || !camera.sees([x, y]) || !room.claim(x, above, width, height)) continue;
+    const middle = clamp(x, width / 2 + 2, camera.width - width / 2 - 2);
+    const above = Math.max(height / 2 + 2, y - size / 2 - height / 2 - 4);
+    if (count >= MOST_BUBBLES || !camera.sees([x, y]) || !room.claim(middle, above, width, height)) continue;
     count++;
     pen.globalAlpha = Math.min(1, 4 * (1 - age));
-    stamp(pen, `bubble ${letter} ${text} ${topic}`, x, above, width + 6, height + 14, (own) => {
+    stamp(pen, `bubble ${letter} ${text} ${topic}`, middle, above, width + 6, height + 14, (own) => {
       drawBubble(own, width, height);
       Object.assign(own, { font: pen.font, fillStyle: INK, textAlign: "right", textBaseline: "middle" });
       own.fillText(text, (width - letter) / 2, 0.5);
