@@ -1,1 +1,33 @@
-"""A laboratory for first-person robot societies."""
+"""A laboratory for first-person robot societies.
+
+result = atron.run(ticks=20_000, seed=1)
+print(result.summary["lexicon_score"])
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from atron.errors import AtronError
+    from atron.lab.launcher import Result, fork, resume, run
+
+__all__ = ["AtronError", "Result", "fork", "resume", "run"]
+
+# Each name is loaded when it is first used, so that a robot's process loads only a robot.
+_HOMES = {
+    "AtronError": "atron.errors",
+    "Result": "atron.lab.launcher",
+    "fork": "atron.lab.launcher",
+    "resume": "atron.lab.launcher",
+    "run": "atron.lab.launcher",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'atron' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

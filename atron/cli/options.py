@@ -1,0 +1,42 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+Run = Annotated[Path, Argument(metavar="DIR", help="The run's folder.")]
+Robot = Annotated[str, Argument(metavar="NAME", help="The robot's name.")]
+Scenario = Annotated[
+    str | None, Argument(envvar="ATRON_SCENARIO", help="A TOML file or a built-in name.")
+]
+Robots = Annotated[
+    int | None, Option(envvar="ATRON_ROBOTS", help="The founders r1, r2, ...; 8 by default.")
+]
+Ticks = Annotated[
+    int | None, Option(envvar="ATRON_TICKS", help="The tick to reach, at full speed; else no end.")
+]
+Seed = Annotated[int, Option(envvar="ATRON_SEED", help="It fixes the whole run.")]
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", envvar="ATRON_SET", metavar="KEY=VALUE", help="Change a key of the scenario."),
+]
+Rate = Annotated[
+    float | None, Option(envvar="ATRON_RATE", metavar="HZ", help="Ticks a second; 0 is full speed.")
+]
+Port = Annotated[
+    int | None, Option(envvar="ATRON_PORT", help="Serve the live page here; 0 finds a free port.")
+]
+Deadline = Annotated[
+    float, Option(envvar="ATRON_DEADLINE", help="The seconds after which a silent robot is absent.")
+]
+Listen = Annotated[
+    str | None,
+    Option(envvar="ATRON_LISTEN", metavar="HOST:PORT", help="Admit invited robots over TCP too."),
+]
+Restarts = Annotated[int, Option(min=0, help="The restarts in a row that a crashing process gets.")]
+Origin = Annotated[
+    Path | None, Option("--from", metavar="SNAPSHOT", help="A mind to use in place of its own.")
+]
+Drift = Annotated[float, Option(help="Noise on the weights, as a multiple of their spread.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]

@@ -1,0 +1,228 @@
+"""`atron world`, `atron robot` and `atron monitor`: one process each, as Compose runs them.
+
+Each imports only its own part, so that a monitor loads no kernel and a robot no page.
+"""
+
+import contextlib
+import shutil
+import signal
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from atron.cli import options
+from atron.errors import AtronError
+from atron.lab import session, steering
+from atron.lab.run_folder import DEADLINE, RunFolder
+from atron.process import Signalled, say
+from atron.protocol.codec import ProtocolError
+from atron.protocol.keys import Invitation, Role
+from atron.robot.snapshot import Snapshot
+from atron.storage import write_whole
+
+InvitationOption = Annotated[
+    str | None,
+    Option(
+        "--invitation",
+        envvar="ATRON_INVITATION",
+        metavar="FILE",
+        help="From `atron invite`; the file is waited for. The variable may hold the text itself.",
+    ),
+]
+
+
+def world(
+    out: Annotated[
+        Path,
+        Option(envvar="ATRON_OUT", metavar="DIR", help="The world's folder; a run there goes on."),
+    ],
+    scenario: options.Scenario = None,
+    robots: options.Robots = None,
+    ticks: options.Ticks = None,
+    seed: options.Seed = 0,
+    settings: options.Settings = None,
+    rate: options.Rate = None,
+    deadline: options.Deadline = DEADLINE,
+    patience: Annotated[
+        float,
+        Option(
+            envvar="ATRON_PATIENCE", help="The seconds for which it first waits for its robots."
+        ),
+    ] = 10.0,
+    listen: options.Listen = None,
+    invitations: Annotated[
+        Path | None,
+        Option(
+            envvar="ATRON_INVITATIONS",
+            metavar="DIR",
+            help="Write DIR/NAME/invitation.json for each robot of the scenario and `monitor`.",
+        ),
+    ] = None,
+    at: Annotated[
+        str | None,
+        Option(
+            "--address",
+            envvar="ATRON_ADDRESS",
+            metavar="HOST:PORT",
+            help="Where those invitations say that the world is; else on this machine.",
+        ),
+    ] = None,
+) -> None:
+    """Run the world alone. Robots and monitors join it with invitations."""
+    from atron.lab import launcher, parts
+    from atron.lab.scenario import parse_settings
+
+    network, place = session.network(listen), session.address(at) if at else ()
+    pace = session.rate_for(session.check_ticks(ticks), rate)
+    values = parse_settings(settings or ())
+    charter = launcher.draw_up(scenario, robots, seed, values, ticks, rate, deadline)
+    folder = RunFolder(out) if RunFolder(out).holds_run() else RunFolder.create(out, charter)
+    if folder.charter.in_process:
+        raise AtronError(f"the run in {out} is --in-process; `atron resume` goes on with it.")
+    if folder.charter.header != charter.header:
+        say(f"world: the run in {out} goes on with its own scenario and seed.")
+    with _plain_errors(), contextlib.ExitStack() as stack:
+        stack.callback(folder.occupy().release)
+        keyring = folder.keyring(create=True)
+        stack.callback(shutil.rmtree, keyring.sockets, ignore_errors=True)
+        guests: list[tuple[Role, str]] = [("operator", "monitor")]
+        guests += [("robot", name) for name in parts.cast(parts.scenario_of(folder)[0])]
+        for role, name in guests if invitations else ():
+            assert invitations
+            (invitations / name).mkdir(mode=0o700, parents=True, exist_ok=True)
+            text = keyring.invite(role, name, *place).model_dump_json()
+            write_whole(invitations / name / "invitation.json", text.encode())
+        parts.run_world(
+            folder,
+            lambda: say(f"world: running in {out}"),
+            until=ticks,
+            rate=pace,
+            deadline=deadline,
+            patience=patience,
+            linger=3.0,
+            network=network,
+        )
+
+
+def robot(
+    name: Annotated[
+        str | None, Argument(envvar="ATRON_NAME", help="With --run: the robot's name.")
+    ] = None,
+    run: Annotated[
+        Path | None,
+        Option(envvar="ATRON_RUN", metavar="DIR", help="Join this run on this machine."),
+    ] = None,
+    invitation: InvitationOption = None,
+    home: Annotated[
+        Path | None,
+        Option(envvar="ATRON_HOME", metavar="DIR", help="For its snapshots; else ./robots/NAME."),
+    ] = None,
+    mind: Annotated[
+        str | None,
+        Option(envvar="ATRON_MIND", metavar="package.module:Class", help="A mind of your own."),
+    ] = None,
+    scenario: Annotated[
+        str | None, Option(envvar="ATRON_SCENARIO", help="For its mind's settings and schedule.")
+    ] = None,
+    seed: options.Seed = 0,
+    settings: options.Settings = None,
+    origin: options.Origin = None,
+    drift: options.Drift = 0.0,
+    newborn: Annotated[
+        bool, Option("--newborn", help="Allow an empty home for a name that has lived before.")
+    ] = False,
+) -> None:
+    """Run one robot. It goes on from the snapshot in its home, or else is born."""
+    from atron.lab import parts
+    from atron.lab.scenario import load_scenario, parse_settings
+    from atron.robot.client import live
+    from atron.robot.minds import warm_up
+
+    values = parse_settings(settings or ())
+    if run and name:
+        folder = RunFolder(run)
+        steering.await_keys(folder)
+        key = folder.keyring().invite("robot", steering.named(name))
+        own, seed = parts.scenario_of(folder)
+        story, home = load_scenario(own, values), home or folder.path / "guests" / name
+    elif invitation:
+        story, key = load_scenario(scenario, values), _read(invitation)
+    else:
+        raise AtronError("a robot needs --invitation FILE, or a NAME and --run DIR.")
+    if key.role != "robot" or name not in (None, key.name):
+        raise AtronError(f"the invitation is for the {key.role} {key.name}.")
+    details = {"kind": mind, "origin": origin and Snapshot.read(origin), "drift": drift}
+    home = home or Path("robots", key.name)
+    birth = parts.birth(story, seed, key, home, newborn=newborn or None, **details)
+    if birth.kind is None:
+        warm_up()
+    with _plain_errors():
+        live(birth, lambda: say(f"{key.name}: living in {home}"))
+
+
+def monitor(
+    run: Annotated[
+        Path | None, Argument(envvar="ATRON_RUN", metavar="[DIR]", help="A run on this machine.")
+    ] = None,
+    invitation: InvitationOption = None,
+    out: Annotated[
+        Path | None, Option(envvar="ATRON_OUT", metavar="DIR", help="Write or continue a log here.")
+    ] = None,
+    port: options.Port = None,
+    host: Annotated[str, Option(envvar="ATRON_HOST", help="The page's address.")] = "127.0.0.1",
+    quiet: Annotated[
+        bool, Option("--quiet", envvar="ATRON_QUIET", help="Print no events.")
+    ] = False,
+    set_aside: Annotated[
+        bool, Option("--set-aside", help="Move another run's log in --out into a subfolder.")
+    ] = False,
+) -> None:
+    """Attach a monitor to a world: it prints the events, and can log them and serve the page."""
+    from atron.monitor.watch import Watch, watch
+
+    if run:
+        steering.await_keys(RunFolder(run))
+        key = RunFolder(run).keyring().invite("operator", "launcher")
+    elif invitation:
+        key = _read(invitation)
+    else:
+        raise AtronError("a monitor needs the DIR of a run, or --invitation FILE.")
+    if key.role == "robot":
+        raise AtronError("a robot's key cannot watch. Ask for `atron invite --role monitor`.")
+    with _plain_errors(), contextlib.ExitStack() as stack:
+        if port is not None and out is None:  # The page reads a log.
+            out = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="atron-")))
+        watch(Watch(key, out, set_aside, narrate=not quiet, port=port, host=host))
+
+
+def _read(invitation: str) -> Invitation:
+    text = invitation.encode()
+    if not invitation.lstrip().startswith("{"):
+        path = Path(invitation)
+        with Signalled(signal.SIGTERM, signal.SIGINT) as stop:
+            if not path.exists():
+                say(f"Waiting for the invitation {path}")
+            while not path.exists():
+                time.sleep(0.1)
+                if stop.yes:
+                    raise Exit
+        with _plain_errors():
+            text = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+    try:
+        return Invitation.parse(text)
+    except ProtocolError as error:
+        raise AtronError(f"that is no invitation of `atron invite`: {error}.") from None
+
+
+@contextlib.contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise Exit from None
+    except (ProtocolError, OSError) as error:
+        raise AtronError(f"{error}.") from None

@@ -1,0 +1,89 @@
+"""The launcher's hold on a run's processes, which is a pipe to their supervisor."""
+
+import contextlib
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+import time
+from typing import Self
+
+from atron.errors import AtronError
+from atron.lab.run_folder import RunFolder
+from atron.lab.session import Session
+from atron.process import say
+
+SLOW_START = 3.0  # seconds, after which the user is told why
+
+
+class Crew:
+    """The supervisor starts to load its code at once, and waits to be told of a run."""
+
+    def __init__(self, needed: bool = True) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        self._crashes = 0
+        if needed:
+            self._spawn()
+
+    def start(self, folder: RunFolder, session: Session) -> None:
+        self._orders = folder.path, session
+        self._slow_at: float | None = time.monotonic() + SLOW_START
+        with contextlib.suppress(OSError):
+            self._pipe.send((*self._orders, sys.path))
+
+    def is_working(self, stop: bool) -> bool:
+        """Wait a moment. Raises the AtronError that has ended the run, if one has."""
+        assert self._process
+        if stop:
+            self._process.terminate()
+            self._process.send_signal(signal.SIGCONT)
+        try:
+            if self._pipe.poll(0.1):
+                self._slow_at = None
+                if isinstance(news := self._pipe.recv(), AtronError):
+                    raise news
+        except (EOFError, ConnectionError):
+            return self._process.wait() != 0 and not stop and self._replace()
+        if self._slow_at and time.monotonic() > self._slow_at:
+            self._slow_at = None
+            say("Starting. The first run ever compiles the world and the mind, for some seconds.")
+        return True
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._process:
+            self._process.terminate()
+            self._process.wait()
+            self._pipe.close()
+
+    def _replace(self) -> bool:
+        """Its children have died with it, so this is a resume."""
+        path, session = self._orders
+        self._crashes = 1 if time.monotonic() > self._spawned + 10 else self._crashes + 1
+        if self._crashes > session.restarts:
+            raise AtronError(f"the supervisor has crashed {self._crashes} times in a row.")
+        say("The supervisor has died, and the run is resumed.")
+        self._pipe.close()
+        self._spawn()
+        self.start(RunFolder(path), session)
+        return True
+
+    def _spawn(self) -> None:
+        self._pipe, theirs = multiprocessing.Pipe()
+        # Ctrl-C reaches the whole group. Only the launcher hears it, and stops the rest in order.
+        usual = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "atron.lab.supervisor", str(theirs.fileno())],
+                stdin=subprocess.DEVNULL,
+                stdout=2,  # What a user's mind prints is no result.
+                pass_fds=[theirs.fileno()],
+                env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+            )
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, usual)
+            theirs.close()
+        self._spawned = time.monotonic()

@@ -1,0 +1,88 @@
+"""A scenario dealt out to the processes: the world gets its part, and each robot its own."""
+
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from atron.core_world.cues import Cue
+from atron.core_world.journal import write_checkpoint
+from atron.core_world.server import Orders, serve
+from atron.core_world.world import World
+from atron.errors import AtronError
+from atron.lab import scenario as entries
+from atron.lab.run_folder import RunFolder
+from atron.lab.scenario import Scenario
+from atron.monitor import log
+from atron.protocol.keys import Invitation
+from atron.robot.client import Birth
+from atron.robot.life import Return
+from atron.robot.minds import bear, find_class
+
+
+def scenario_of(folder: RunFolder) -> tuple[Scenario, int]:
+    """And its seed. The minds have the settings that forks gave them; the world keeps its own."""
+    header = folder.charter.header
+    scenario = Scenario.check(header.get("scenario"))
+    for fork in header.get("forks", ()):
+        scenario = scenario.changed(of_minds(fork["settings"]))
+    return scenario, header["seed"]
+
+
+def of_minds(settings: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in settings.items() if key.partition(".")[0] == "mind"}
+
+
+def cast(scenario: Scenario) -> list[str]:
+    """All who are ever born."""
+    births = [entry.robot for entry in scenario.timetable if isinstance(entry, entries.Birth)]
+    return [*scenario.founders, *births]
+
+
+def find_minds(*kinds: str) -> None:
+    """Check that users' classes can be loaded; the working directory is searched too."""
+    if kinds and str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    for kind in kinds:
+        find_class(kind)
+
+
+def run_world(folder: RunFolder, ready: Any = lambda: None, **orders: Any) -> None:
+    """Be the world of an occupied folder. `orders` are further fields of `Orders`."""
+    scenario, seed = scenario_of(folder)
+    if not folder.has_checkpoint():
+        if folder.logged():
+            raise AtronError(f"{folder.world} has lost its checkpoints, so the run cannot go on.")
+        write_checkpoint(folder.world, 0, World(scenario, seed).save())
+    charter = folder.charter
+    header = log.encode(charter.header)
+    serve(Orders(folder.world, charter.run, header, _cues(scenario), **orders), ready)
+
+
+def birth(
+    scenario: Scenario, seed: int, invitation: Invitation, home: Path, **details: Any
+) -> Birth:
+    """`details` are further fields of `Birth`; a `kind` among them overrides the scenario's."""
+    name = invitation.name
+    kind = details.pop("kind", None) or scenario.minds.get(name)
+    if kind:
+        find_minds(kind)
+    returns = [
+        Return(entry.tick, entry.from_tick, entry.drift)
+        for entry in scenario.timetable
+        if isinstance(entry, entries.Return) and entry.robot == name
+    ]
+    newborn = partial(bear, name, seed, scenario.mind, kind)
+    return Birth(invitation, home, newborn, kind, returns, **details)
+
+
+def _cues(scenario: Scenario) -> list[Cue]:
+    cues = [Cue(1, "join", name) for name in scenario.founders]
+    for entry in scenario.timetable:
+        if isinstance(entry, entries.Birth | entries.Return):
+            cues.append(Cue(entry.tick, "join", entry.robot))
+        elif isinstance(entry, entries.Removal):
+            cues.append(Cue(entry.tick, "remove", entry.robot))
+        else:
+            cues.append(Cue(entry.tick, "change", entry.model_dump(mode="json", exclude={"tick"})))
+    return cues

@@ -1,0 +1,218 @@
+"""The parent of a run's processes. It loads the code once, forks them, and restarts the crashed.
+
+It is a process of its own, so that a run can be launched from any program, threads and all.
+"""
+
+import gc
+import os
+import resource
+import shutil
+import signal
+import socket
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
+from typing import Any
+
+from atron.errors import AtronError
+from atron.lab import parts
+from atron.lab.forking import STOP_SECONDS, Child, Nursery, Task, die_with
+from atron.lab.run_folder import RunFolder
+from atron.lab.session import Session
+from atron.monitor.watch import Watch, watch
+from atron.process import Signalled, say
+from atron.protocol.codec import ProtocolError
+from atron.protocol.sockets import make_private
+from atron.robot.client import live
+from atron.robot.minds import bear, restore, warm_up
+from atron.robot.snapshot import Snapshot
+
+# A crash of everything is never quite simultaneous. In this time it ends, before the world could
+# log as absent the robots that merely died first.
+RESPAWN_SECONDS = 0.5
+FIRST_PATIENCE = 120.0  # seconds for all robots to start, their kernels compiled if need be
+
+
+class Supervisor:
+    def __init__(self, folder: RunFolder, session: Session, launcher: Connection) -> None:
+        self.folder, self.session, self.launcher = folder, session, launcher
+        self.scenario, self.seed = parts.scenario_of(folder)
+        self.keyring = folder.keyring(create=True)
+        make_private(self.keyring.sockets)
+        (desk := self.keyring.sockets / "supervisor").unlink(missing_ok=True)
+        self.desk = socket.create_server(str(desk), family=socket.AF_UNIX)
+        self.nursery = Nursery(self._let_go)
+        names = dict.fromkeys([*parts.cast(self.scenario), *folder.residents()])
+        self.robots = {name: Child(self._robot(name)) for name in names}
+        self.world, self.monitor = Child(self._world), Child(self._monitor)
+        self.begun = self.over = False
+
+    def run(self) -> None:
+        self.nursery.start(self.world)  # It loads its kernels while this process loads the mind's.
+        self.nursery.start(self.monitor)
+        warm_up()
+        gc.freeze()  # Else each child's collector would touch, and so copy, all shared pages.
+        stop = Signalled(signal.SIGTERM)
+        try:
+            for name, robot in self.robots.items():
+                if not self.folder.down_mark(name).exists():
+                    self.nursery.start(robot)
+            while not self.over and not stop.yes:
+                self._attend()
+                self._tend()
+        finally:
+            self._wind_up()
+
+    def _attend(self) -> None:
+        waiting = wait([self.desk, self.launcher], timeout=0.05)
+        self.over = self.launcher in waiting  # It has hung up.
+        if self.desk in waiting:
+            with suppress(EOFError, OSError), Connection(self.desk.accept()[0].detach()) as caller:
+                if caller.poll(1):
+                    request, arguments = caller.recv()
+                    try:
+                        caller.send(getattr(self, request)(*arguments))
+                    except AtronError as error:
+                        caller.send(error)
+
+    def _tend(self) -> None:
+        self.nursery.reap()
+        children = self._children()
+        for name, child in children.items():
+            if child.code is not None:
+                self._mourn(name, child, child.code)
+            if child.due and time.monotonic() >= child.due and not self.over:
+                self.nursery.start(child)
+        if not self.begun and all(c.ready or not (c.pid or c.due) for c in children.values()):
+            self.begun = True
+            self.launcher.send("begun")
+
+    def _mourn(self, name: str, child: Child, code: int) -> None:
+        child.code, vital = None, name not in self.robots
+        if code == 0 and child is self.monitor:
+            until = self.session.until
+            self.over |= until is not None and self.folder.logged() >= until
+            child.due = time.monotonic()
+        elif code == 0:  # Somebody has asked it to stop.
+            self.over |= vital
+        elif child.fault or child.count_crash() > self.session.restarts:
+            fault = child.fault or f"{name} has crashed {child.crashes} times in a row."
+            if vital or not self.begun:
+                raise AtronError(fault)
+            say(f"{fault} {name} stays down until `atron respawn`.")
+        else:
+            cause = signal.Signals(-code).name if code < 0 else f"exit status {code}"
+            say(f"{name} has died ({cause}), and starts again.")
+            child.due = time.monotonic() + (0.0 if vital else RESPAWN_SECONDS)
+
+    # What `atron status`, `kill`, `respawn` and `add` ask for.
+
+    def pids(self) -> dict[str, Any]:
+        robots = {name: robot.pid for name, robot in self.robots.items()}
+        own = {"supervisor": os.getpid(), "world": self.world.pid, "monitor": self.monitor.pid}
+        return own | {"robots": robots}
+
+    def kill(self, name: str) -> None:
+        robot = self._known(name)
+        self.folder.down_mark(name).touch()
+        self.nursery.end([robot], signal.SIGKILL)
+
+    def stop(self, name: str, origin: Snapshot | None, drift: float) -> None:
+        """Before a respawn. A living robot is left alone if the respawn is bound to fail."""
+        kind = self.scenario.minds.get(name)
+        if origin:
+            saved = origin.saved_by(kind)
+            if kind is None:  # A user's code never runs in the parent of all the robots.
+                restore(bear(name, self.seed, self.scenario.mind), saved, drift)
+        if name in self.robots or not origin:
+            self.nursery.end([self._known(name)], signal.SIGTERM)
+
+    def respawn(self, name: str, origin: Snapshot | None, drift: float) -> None:
+        robot = self.robots.get(name) or Child(self._robot(name))
+        self.nursery.end([robot], signal.SIGTERM)
+        self._launch(name, robot, self._robot(name, origin=origin, drift=drift, newborn=False))
+
+    def add(self, name: str) -> None:
+        if name.casefold() in map(str.casefold, self.robots):
+            raise AtronError(f"the name {name} is taken. `atron respawn` brings a robot back.")
+        self._launch(name, Child(self._robot(name)), self._robot(name, newborn=True))
+
+    def _known(self, name: str) -> Child:
+        if name not in self.robots:
+            raise AtronError(f"this run has started no robot {name!r}.")
+        return self.robots[name]
+
+    def _launch(self, name: str, robot: Child, task: Task) -> None:
+        self.nursery.start(robot, task)
+        self.nursery.wait(lambda: robot.ready or not robot.pid, 30)
+        if not robot.pid:
+            robot.code = None
+            raise AtronError(robot.fault or f"{name} has died as it started.")
+        self.robots[name], robot.crashes = robot, 0
+        self.folder.down_mark(name).unlink(missing_ok=True)
+
+    def _wind_up(self) -> None:
+        """The ticks end first, then the log is completed, and only then do the robots go."""
+        if self.world.pid and self.world.ready and self.monitor.pid:
+            self.world.send(signal.SIGUSR1)
+            self.world.send(signal.SIGCONT)
+            self.monitor.send(signal.SIGCONT)
+            self.nursery.wait(lambda: not (self.world.pid and self.monitor.pid), STOP_SECONDS)
+        self.nursery.end([*self._children().values()], signal.SIGTERM)
+        shutil.rmtree(self.keyring.sockets, ignore_errors=True)
+
+    def _children(self) -> dict[str, Child]:
+        return {"The world": self.world, "The monitor": self.monitor, **self.robots}
+
+    def _world(self, ready: Callable[[], None]) -> None:
+        session, deadline = self.session, self.folder.charter.deadline
+        parts.run_world(
+            self.folder,
+            ready,
+            until=session.until,
+            rate=session.rate,
+            deadline=deadline,
+            patience=deadline + 2 if self.begun else FIRST_PATIENCE,
+            away=[name for name in self.robots if self.folder.down_mark(name).exists()],
+            logged=self.folder.logged(),
+            network=session.network,
+        )
+
+    def _monitor(self, ready: Callable[[], None]) -> None:
+        invitation = self.keyring.invite("operator", "launcher")
+        watch(Watch(invitation, self.folder.path, port=self.session.port, patient=True), ready)
+
+    def _robot(self, name: str, **details: Any) -> Task:
+        def task(ready: Callable[[], None]) -> None:
+            invitation, home = self.keyring.invite("robot", name), self.folder.home(name)
+            live(parts.birth(self.scenario, self.seed, invitation, home, **details), ready)
+
+        return task
+
+    def _let_go(self) -> None:
+        self.desk.close()
+        self.launcher.close()
+
+
+def main() -> None:
+    launcher = Connection(int(sys.argv[1]))
+    die_with(os.getppid(), signal.SIGTERM)
+    with suppress(ValueError):  # The world needs a file for each robot.
+        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 8192), most))
+    with suppress(EOFError, BrokenPipeError):
+        path, session, sys.path = launcher.recv()
+        folder = RunFolder(path)
+        try:
+            lock = session.open(folder)
+            Supervisor(folder, session, launcher).run()
+            lock.release()
+        except (AtronError, ProtocolError, OSError) as error:
+            launcher.send(AtronError(str(error)))
+
+
+if __name__ == "__main__":
+    main()
+    os._exit(0)  # Taking the interpreter down in order would only keep the user waiting.

@@ -1,0 +1,47 @@
+"""The log's records as lines for people."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from atron.monitor.lexicon import syllables
+from atron.monitor.lines import Record
+
+
+class Narrator:
+    def __init__(self) -> None:
+        self._sky: tuple[str, bool] | None = None
+
+    def tell(self, record: Record) -> Iterator[str]:
+        if record["kind"] == "gap":
+            yield f"{record['to']:>8}  ticks {record['from']} to {record['to']} were missed"
+            return
+        sentences = [_sentence(event) for event in record["events"]]
+        if self._sky != (sky := (record["weather"], record["night"])):
+            self._sky = sky
+            sentences.insert(0, f"it is {'night' if sky[1] else 'day'}; weather: {sky[0]}")
+        for sentence in sentences:
+            # A scenario's names must not reach the terminal as control codes.
+            shown = "".join(letter if letter.isprintable() else "?" for letter in sentence)
+            yield f"{record['tick']:>8}  {shown}"
+
+
+def _sentence(event: dict[str, Any]) -> str:
+    robot = event.get("robot")
+    match event["event"]:
+        case "said":
+            saw = f", seeing {', '.join(event['saw'])}" if event["saw"] else ""
+            heard = f"; heard by {', '.join(event['heard'])}" if event.get("heard") else ""
+            return f"{robot} says {syllables(event['word'])}{saw}{heard}"
+        case "hurt":
+            return f"{robot} is hurt by {event['thing']}"
+        case "gathered":
+            return f"{robot} gathers {event['thing']}"
+        case "gave":
+            return f"{robot} leaves half its load in {event['village']}"
+        case "changed":
+            details = (f"{k} {v}" for k, v in event.items() if k not in ("event", "scenario"))
+            return f"the world is changed: {', '.join(details)}"
+        case "absent" | "removed" as state:
+            return f"{robot} is {state}"
+        case other:
+            return f"{robot} has {other}"

@@ -1,0 +1,65 @@
+"""What monitors and operators ask of the world, and what the feed tells them (docs/protocol.md)."""
+
+from typing import Annotated, Any, Literal
+
+import zmq
+from pydantic import BaseModel, ConfigDict, Field
+
+from atron.protocol.codec import VERSION, Decoder, ProtocolError, encode
+from atron.protocol.keys import Invitation
+from atron.protocol.messages import Tick, Version
+from atron.protocol.names import Name
+from atron.protocol.sockets import LARGEST_FRAME, connect
+
+LARGEST_ANSWER = 2**26  # bytes
+READING = ("status", "header", "fetch")  # all that a monitor's key may ask
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    v: Version
+    do: Literal["status", "header", "fetch", "pause", "resume", "step", "rate", "change", "dismiss"]
+    tick: Tick = 0
+    """For `fetch`: the first tick wanted."""
+    rate: Annotated[float, Field(ge=0.001)] | None = None
+    change: dict[str, Any] = {}
+    name: Name | None = None
+
+
+class Bulletin(BaseModel):
+    """The world's state, with the records of `count` ticks from `first` on, if any.
+
+    Every message of the feed is one, and so is every answer to a request.
+    """
+
+    v: Version
+    run: str = Field(pattern=r"^[0-9a-f]{1,32}$")
+    tick: Tick
+    paused: bool
+    rate: float | None
+    finished: bool
+    first: Tick = 0
+    count: Tick = 0
+    records: bytes = b""
+    """Lines of JSON, as the log holds them."""
+    robots: dict[str, Literal["present", "absent"]] = {}
+    pid: int | None = None
+    header: bytes = b""
+    refused: str | None = None
+
+
+read_request: Decoder[Request] = Decoder(Request, LARGEST_FRAME)
+read_bulletin: Decoder[Bulletin] = Decoder(Bulletin, LARGEST_ANSWER)
+
+
+def ask(invitation: Invitation, do: str, patience: float = 2.0, **details: Any) -> Bulletin:
+    """Put one request to the world, on a connection of its own so that no answer can be stale."""
+    with connect(zmq.DEALER, invitation.world, invitation, LARGEST_ANSWER) as socket:
+        socket.send(encode({"v": VERSION, "do": do, **details}))
+        if not socket.poll(int(patience * 1000)):
+            raise ProtocolError("silent", "the world does not answer")
+        answer = read_bulletin(socket.recv())
+    if answer.refused:
+        raise ProtocolError("refused", answer.refused)
+    return answer

@@ -1,0 +1,101 @@
+"""Sockets that admit only holders of a key: CURVE over TCP, and PLAIN on a private local path.
+
+Both ask for the same key. On a local path nobody can overhear, so nothing is encrypted.
+"""
+
+import contextlib
+import os
+import secrets
+import stat
+import threading
+from collections.abc import Iterable
+from pathlib import Path
+
+import zmq
+from zmq.utils import z85
+
+from atron.protocol.codec import ProtocolError
+from atron.protocol.keys import Invitation, Keyring, public_of
+
+LARGEST_FRAME = 2**18  # bytes; the world hangs up on a peer that sends more
+SESSION_BYTES = 16
+
+Socket = zmq.Socket[bytes]
+
+
+def new_session() -> bytes:
+    """A routing id. It is a secret, so nobody else can take over the connection that it names."""
+    return secrets.token_hex(SESSION_BYTES // 2).encode()
+
+
+def connect(
+    kind: int, address: str, invitation: Invitation, limit: int, session: bytes | None = None
+) -> Socket:
+    socket: Socket = zmq.Context.instance().socket(kind)
+    socket.linger, socket.maxmsgsize = 0, limit
+    socket.routing_id = session or new_session()
+    if address.startswith("ipc://"):
+        socket.plain_username = invitation.public_key.encode()
+        socket.plain_password = invitation.secret_key.encode()
+    else:
+        socket.curve_serverkey = invitation.world_key.encode()
+        socket.curve_publickey = invitation.public_key.encode()
+        socket.curve_secretkey = invitation.secret_key.encode()
+    socket.connect(address)
+    return socket
+
+
+def listen(socket: Socket, addresses: Iterable[str], keyring: Keyring, roles: str) -> None:
+    """Bind, for the holders of keys whose role is among the words of `roles`."""
+    socket.linger, socket.maxmsgsize, socket.backlog = 200, LARGEST_FRAME, 1024
+    socket.zap_domain = roles.encode()
+    # Each address keeps the mechanism that the socket has as it binds.
+    for address in addresses:
+        if address.startswith("ipc://"):
+            make_private(keyring.sockets)
+            socket.plain_server = True
+        else:
+            socket.curve_secretkey, socket.curve_server = keyring.world_key.encode(), True
+            socket.heartbeat_ivl, socket.heartbeat_timeout = 5_000, 30_000
+        try:
+            socket.bind(address)
+        except zmq.ZMQError as error:
+            reason = f"cannot listen on {address}: {os.strerror(error.errno or 0)}"
+            raise ProtocolError("address", reason) from None
+
+
+def make_private(folder: Path) -> None:
+    folder.mkdir(mode=0o700, exist_ok=True)
+    found = folder.lstat()
+    if found.st_uid != os.getuid() or found.st_mode != stat.S_IFDIR | 0o700:
+        raise ProtocolError("address", f"{folder} is not a private folder of this user")
+
+
+def guard(context: zmq.Context[Socket], keyring: Keyring) -> None:
+    """Check each new connection's key (ZAP, ZeroMQ RFC 27), until the context ends.
+
+    The frames of an admitted connection carry its public key as their `User-Id`.
+    """
+
+    def answer(gate: Socket) -> None:
+        with gate, contextlib.suppress(zmq.ContextTerminated):
+            while True:
+                version, number, roles, _, _, mechanism, *credentials = gate.recv_multipart()
+                key = _proven_key(mechanism, credentials)
+                holder = keyring.holder(key) if key else None
+                status = b"200" if holder and holder.role.encode() in roles.split() else b"400"
+                gate.send_multipart([version, number, status, b"", key.encode(), b""])
+
+    gate = context.socket(zmq.REP)
+    gate.bind("inproc://zeromq.zap.01")
+    threading.Thread(target=answer, args=[gate], daemon=True).start()
+
+
+def _proven_key(mechanism: bytes, credentials: list[bytes]) -> str:
+    with contextlib.suppress(ValueError, zmq.ZMQError):
+        if mechanism == b"CURVE":
+            key: bytes = z85.encode(credentials[0])
+            return key.decode()
+        if mechanism == b"PLAIN":
+            return public_of(credentials[1].decode("ascii"))
+    return ""

@@ -1,0 +1,205 @@
+"""A mind that outlives its process.
+
+Each percept goes into a diary before its act leaves, and every two seconds a snapshot is taken. A
+mind is deterministic, so snapshot and diary bring it back as it was when it last acted.
+"""
+
+import contextlib
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+from atron.errors import AtronError
+from atron.milestones import milestone_from
+from atron.process import say
+from atron.protocol.codec import ProtocolError
+from atron.protocol.messages import Sensation, Welcome, to_robot
+from atron.protocol.senses import LONGEST_SLEEP, Act
+from atron.robot.home import Home
+from atron.robot.minds import AnyMind, restore
+from atron.robot.snapshot import Snapshot
+from atron.storage import Ledger
+
+SNAPSHOT_SECONDS = 1.5
+
+
+class Return(NamedTuple):
+    """At `tick` the mind gives way to itself as it was after `origin`, or else as it last was."""
+
+    tick: int
+    origin: int | None
+    drift: float
+
+
+class Life:
+    def __init__(
+        self,
+        home: Home,
+        name: str,
+        kind: str | None,
+        bear: Callable[[], AnyMind],
+        returns: Sequence[Return] = (),
+    ) -> None:
+        self.home, self.name, self.kind = home, name, kind
+        self.mind, self._bear, self._returns = bear(), bear, returns
+        self.run: str | None = None
+        self.tick = self.age = 0
+        self.act: Act | None = None
+        self._interrupted = False  # It was read from disk, and has not been in the world since.
+        self._calm_until = 0  # Up to this tick there is no milestone and no return to look for.
+        self._diary: Ledger | None = None
+        self._scribe = ThreadPoolExecutor(1)
+        self._stored = 0  # the tick of the last snapshot
+        self._due = 0.0  # the time of the next
+        self._troubled = False
+
+    def recall(self) -> bool:
+        """Become the mind that the home holds. Returns False if it holds none."""
+        snapshot = self.home.newest()
+        if snapshot is None:
+            return False
+        self.mind.load(snapshot.saved_by(self.kind))
+        self.run, self.tick, self.age = snapshot.run, snapshot.tick, snapshot.age
+        self.act = Act(*snapshot.act) if snapshot.act else None
+        self._interrupted, page = True, None
+        with contextlib.suppress(ProtocolError):
+            while page != self.tick:
+                page = self.tick
+                for frame in self.home.diary(page):
+                    if isinstance(percept := to_robot(frame), Sensation):
+                        self._live(percept)
+        return True
+
+    def adopt(self, snapshot: Snapshot, drift: float) -> None:
+        """Become another mind, or the same from another time. The one that gives way is kept."""
+        restore(
+            self._bear(), snapshot.saved_by(self.kind), drift
+        )  # An unfit one must change nothing.
+        with contextlib.suppress(AtronError):
+            if self.recall():
+                self.store()
+                self.home.keep(self.snapshot())
+        self.home.make_way()
+        self._restore(snapshot, drift)
+        self._interrupted = False
+        self._begin_anew(None, 0)
+
+    def enter(self, welcome: Welcome) -> None:
+        """A mind that was switched off while the world moved on never comes back quite the same."""
+        foreign = self.run not in (None, welcome.run) or self.tick > welcome.tick
+        if foreign or (self._interrupted and welcome.body == "returned"):
+            self._keep_if_marked(welcome.tick + 1)
+            self._restore(self.snapshot(), 0.0)
+            self._begin_anew(welcome.run, welcome.tick)
+        elif self.run is None and self.age and not self.tick:  # It has just been adopted.
+            self._begin_anew(welcome.run, welcome.tick)
+        self.run, self._interrupted = welcome.run, False
+
+    def answer(self, percept: Sensation, frame: bytes) -> Act | None:
+        """A percept that comes twice is lived once; one from the past gets no answer."""
+        if self._live(percept) and self._diary:
+            try:
+                self._diary.append(frame)
+            except AtronError as error:
+                self._close_diary()
+                self._complain(error)
+        return self.act if percept.tick == self.tick else None
+
+    def tend(self) -> bool:
+        """Take a snapshot if one is due; the disk is not waited for. Returns whether it was."""
+        if time.monotonic() < self._due:
+            return False
+        self._due = time.monotonic() + SNAPSHOT_SECONDS
+        if self.tick != self._stored:
+            self._in_background(self.home.store, self.snapshot())
+            self._turn_page()
+        return True
+
+    def store(self) -> None:
+        """Take a snapshot, and wait until it is safe."""
+        self._scribe.submit(self.home.store, self.snapshot()).result()
+        self._due = time.monotonic() + SNAPSHOT_SECONDS
+        self._turn_page()
+
+    def close(self) -> None:
+        if self.tick != self._stored:
+            self.store()
+        self._close_diary()
+        self._scribe.shutdown()
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot(
+            name=self.name,
+            kind=self.kind,
+            run=self.run,
+            tick=self.tick,
+            age=getattr(self.mind, "age", self.age),
+            act=self.act,
+            saved=self.mind.save(),
+        )
+
+    def _live(self, percept: Sensation) -> bool:
+        if percept.tick < self.tick or (percept.tick == self.tick and self.act):
+            return False
+        if percept.tick > self._calm_until:
+            self._pass_marks(percept.tick)
+        (x, y), word = self.mind.step(percept)
+        self.act = Act((float(x), float(y)), None if word is None else int(word))
+        self.age += min(percept.tick - self.tick, LONGEST_SLEEP) if self.tick else 1
+        self.tick = percept.tick
+        return True
+
+    def _pass_marks(self, tick: int) -> None:
+        self._keep_if_marked(tick)
+        for back in self._returns:
+            if self.tick < back.tick <= tick:
+                kept = back.origin and self._scribe.submit(self.home.kept, back.origin).result()
+                self._restore(kept or self.snapshot(), back.drift)
+        coming = [back.tick - 1 for back in self._returns if back.tick > tick]
+        self._calm_until = min([self._mark_from(tick), *coming])
+
+    def _keep_if_marked(self, tick: int) -> None:
+        if self.tick and self._mark_from(self.tick) < tick:
+            self._in_background(self.home.keep, self.snapshot())
+
+    def _mark_from(self, tick: int) -> int:
+        origins = [back.origin for back in self._returns if back.origin and back.origin >= tick]
+        return min([milestone_from(tick), *origins])
+
+    def _restore(self, snapshot: Snapshot, drift: float) -> None:
+        self.mind, self.age = self._bear(), snapshot.age
+        restore(self.mind, snapshot.saved, drift)
+
+    def _begin_anew(self, run: str | None, tick: int) -> None:
+        self.run, self.tick, self.act, self._calm_until = run, tick, None, 0
+        self._scribe.submit(self.home.burn_diaries).result()
+        self.store()
+
+    def _turn_page(self) -> None:
+        self._close_diary()
+        self._stored = self.tick
+        try:
+            self._diary = self.home.new_diary(self.tick)
+        except (AtronError, OSError) as error:
+            self._complain(error)
+
+    def _close_diary(self) -> None:
+        if self._diary:
+            self._diary.close()
+        self._diary = None
+
+    def _in_background(self, write: Callable[[Snapshot], None], snapshot: Snapshot) -> None:
+        def attempt() -> None:
+            try:
+                write(snapshot)
+                self._troubled = False
+            except (AtronError, OSError) as error:
+                self._complain(error)
+
+        self._scribe.submit(attempt)
+
+    def _complain(self, error: Exception) -> None:
+        if not self._troubled:
+            say(f"{self.name}: {error} It lives on, and its earlier snapshots are unharmed.")
+        self._troubled = True
