@@ -35,6 +35,7 @@ class Chronicle:
     def __init__(self, log: Log) -> None:
         self.log = log
         self.tick = 0
+        self.fault: str | None = None  # why `read` can go no further
         self.moments: list[Moment] = []
         self._spacing = FIRST_SPACING
         self._due = FIRST_SPACING
@@ -48,12 +49,15 @@ class Chronicle:
             raise AtronError(f"cannot read {log.path}: its header's scenario is damaged.") from None
 
     def read(self, seconds: float) -> bool:
-        """Read on for that long. Returns whether the log's end was reached."""
+        """Read on for that long. Returns whether all that can be read has been."""
         deadline = time.monotonic() + seconds
-        for record in self.log.records(self.tick + 1):
-            self.add(record)
-            if time.monotonic() > deadline:
-                return False
+        try:
+            for record in self.log.records(self.tick + 1) if not self.fault else ():
+                self.add(record)
+                if time.monotonic() > deadline:
+                    return False
+        except AtronError as error:
+            self.fault = str(error)
         return True
 
     def add(self, record: Record) -> None:
@@ -87,6 +91,7 @@ class Chronicle:
         count = bisect.bisect(moments, tick, key=lambda moment: moment.tick)
         return {
             "read": self.tick,
+            "fault": self.fault,
             "series": {key: [m.point[i] for m in moments] for i, key in enumerate(SERIES)},
             "changes": changes[-MOST_MARKS:],
             "moment": orjson.Fragment(moments[count - 1].json) if count else None,

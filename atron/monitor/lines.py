@@ -18,10 +18,7 @@ _NEAR = 2**13  # bytes within which reading on is quicker than bisecting
 
 
 def decode_header(line: bytes) -> Record:
-    try:
-        record: Record = orjson.loads(line.removeprefix(codecs.BOM_UTF8))
-    except ValueError:
-        record = {}
+    record = _parsed(line)
     match record:
         case {"kind": "header", "format": int(version)} if version > FORMAT:
             raise ValueError(
@@ -34,17 +31,14 @@ def decode_header(line: bytes) -> Record:
 
 def decode(line: bytes) -> Record | None:
     """A tick or gap record; None for the header, an empty line or a torn last line."""
-    if not line.endswith(b"\n") or line.isspace():
-        return None
-    try:
-        record: Record = orjson.loads(line.removeprefix(codecs.BOM_UTF8))
-    except ValueError:
-        record = {}
+    record = _parsed(line)
     match record:
         case {"kind": "tick", "tick": int()} | {"kind": "gap", "from": int(), "to": int()}:
             return record
         case {"kind": "header"}:
             return None
+    if line.isspace() or not line.endswith(b"\n"):
+        return None
     raise ValueError(f"a line is damaged: {line[:60].decode(errors='replace')!r}")
 
 
@@ -80,9 +74,19 @@ def end_of(file: BinaryIO) -> tuple[int, int]:
     while True:
         start = file.seek(max(0, size - reach))
         *whole, torn = file.read(size - start).split(b"\n")
+        if whole and (record := decode(torn)):  # It lacks nothing but its newline.
+            return size, span(record)[1]
         for line in reversed(whole[1:]):  # The first is the header, or a part of a line.
             if record := decode(line + b"\n"):
                 return size - len(torn), span(record)[1]
         if start == 0:
             return size - len(torn), 0
         reach *= 4
+
+
+def _parsed(line: bytes) -> Record:
+    try:
+        record: Record = orjson.loads(line.removeprefix(codecs.BOM_UTF8))
+    except ValueError:
+        return {}
+    return record

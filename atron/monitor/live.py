@@ -7,7 +7,6 @@ costs nothing, and nothing stands between the world and its log.
 import asyncio
 import contextlib
 import time
-import zlib
 from collections.abc import AsyncIterator, Awaitable, Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -25,7 +24,7 @@ from atron.errors import AtronError
 from atron.local_page import LocalPage
 from atron.monitor.access import TOKEN_HEADER, Access
 from atron.monitor.chronicle import Chronicle
-from atron.monitor.log import NAME, Log, encode
+from atron.monitor.log import NAME, Log
 from atron.monitor.replay import STATIC, Replay
 from atron.settings import Settings, explain
 
@@ -74,6 +73,7 @@ class LivePage:
         self.world_is_there = False
         self._folder, self._control, self._access = Path(folder), control, Access(host, token)
         self._opened: tuple[Replay, Chronicle] | None = None
+        self._run = 0.0  # tells a page that it must forget what it has
         self._pace: dict[str, Any] | None = None
         self._asked = -float("inf")
         routes = [
@@ -118,26 +118,27 @@ class LivePage:
         return Route(path, endpoint, methods=[method])
 
     def _open(self) -> tuple[Replay, Chronicle]:
-        if self._opened is None:
-            log = Log(self._folder)
-            self._opened = Replay(log), Chronicle(log)
+        """Begin afresh whenever the folder has come to hold another run."""
+        log = Log(self._folder)
+        if self._opened:
+            replay, chronicle = self._opened
+            known = max(replay.searched, chronicle.tick)
+            if log.header == replay.log.header and log.last_tick >= known:
+                return self._opened
+        self._opened, self._run = (Replay(log), Chronicle(log)), time.time()
         return self._opened
 
     async def _scene(self, request: Request) -> Response:
         self._asked = time.monotonic()
         world = "none" if not self._control else "there" if self.world_is_there else "gone"
         news = {"world": world, "pace": self._pace, "last": 0, "stage": None}
-        if self._opened or self._folder.is_file() or (self._folder / NAME).exists():
+        if self._folder.is_file() or (self._folder / NAME).exists():
             replay = self._open()[0]
             last = replay.log.last_tick
-            news |= {"run": zlib.crc32(encode(replay.log.header)), "last": last}
+            news |= {"run": self._run, "last": last}
             if replay.search(last, 10 * SLICE):
                 tick = min(_number(request, "tick", last), last)
-                after = _number(request, "after", 0)
-                frames = replay.frames(tick, after)
-                if frames and frames[0]["tick"] != after + 1:
-                    news["prelude"] = replay.prelude(frames[0], after)
-                news |= {"stage": replay.stage_of(tick), "frames": frames}
+                news |= replay.scene(tick, _number(request, "after", 0))
         return _json(news)
 
     async def _stage(self, request: Request) -> Response:

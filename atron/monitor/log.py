@@ -180,7 +180,8 @@ class LogWriter:
 
     def _continue(self, header: Mapping[str, Any]) -> None:
         folder = self.path.parent
-        if not self.path.exists():
+        if not self.path.exists() or not self.path.stat().st_size:  # A power cut may empty it.
+            self.path.unlink(missing_ok=True)
             self._draft(Log(folder).header if segments.found(folder) else header).replace(self.path)
         self._log = Log(folder)
         if self._log.header["seed"] != header["seed"]:
@@ -195,7 +196,11 @@ class LogWriter:
 
     def _open(self) -> None:
         with self.path.open("r+b") as file:
-            self._size = file.truncate(end_of(file)[0])  # A torn last line goes.
+            end = file.truncate(end_of(file)[0] or None)  # A torn last line goes.
+            file.seek(end - 1)
+            if file.read() != b"\n":
+                file.write(b"\n")
+            self._size = file.tell()
         self._file = self.path.open("ab", buffering=0)
 
     def _set_aside(self) -> None:
@@ -221,3 +226,5 @@ class LogWriter:
             yield
         except OSError as error:
             raise AtronError(f"cannot write {self.path}: {error.strerror}.") from None
+        except ValueError as error:
+            raise AtronError(f"cannot continue {self.path}: {error}.") from None

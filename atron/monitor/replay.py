@@ -55,28 +55,41 @@ class Replay:
         if any("scenario" in change for change in changes):
             self.stages.append(record["tick"])
 
+    def scene(self, tick: int, after: int) -> dict[str, Any]:
+        """What a page that has the ticks up to `after` needs, to show `tick`."""
+        scene: dict[str, Any] = {}
+        record = next(self.log.records(tick, tick), None)
+        if record and record["kind"] == "gap":
+            scene = {"gap": [record["from"], record["to"]], "next": record["to"] + 1}
+            tick = record["from"] - 1
+        frames = self.frames(tick, after)
+        if frames and frames[0]["tick"] != after + 1:
+            scene["prelude"] = self._prelude(frames[0], after)
+        return scene | {"stage": self.stage_of(tick), "frames": frames}
+
     def frames(self, tick: int, after: int = 0, places: int = MOST_PLACES) -> list[Record]:
         """The frames that lead up to `tick` without a hole, leaving out those up to `after`."""
-        if tick == after:
+        last = None if tick == after else next(self.log.ticks(tick, tick), None)
+        if last is None:
             return []
-        first = next(self.log.records(tick, tick), None)
-        if first and first["kind"] == "gap":
-            before = first["from"] - 1
-            return self.frames(before, after, places) if before else []
-        start = tick + 1 - trail_length(first, places) if first else tick
+        start = max(tick + 1 - trail_length(last, places), after + 1 if after < tick else 1)
         frames: list[Record] = []
-        for record in self.log.ticks(max(start, after + 1 if after < tick else 1), tick):
+        for record in self.log.ticks(start, tick):
             if frames and record["tick"] != frames[-1]["tick"] + 1:
                 frames.clear()
             frames.append(frame(record))
         return frames
 
-    def prelude(self, first: Record, after: int) -> list[Record]:
+    def _prelude(self, first: Record, after: int) -> list[Record]:
         """What happened shortly before the frame `first`, for a stream of events after a jump."""
         tick = first["tick"]
-        start = max(tick - PRELUDE * trail_length(first, MOST_PLACES), after + 1 if after < tick else 1)
+        start = max(
+            tick - PRELUDE * trail_length(first, MOST_PLACES), after + 1 if after < tick else 1
+        )
         told = ("tick", "weather", "night", "events")
-        return [{key: each[key] for key in told} for each in map(frame, self.log.ticks(start, tick - 1))]
+        return [
+            {key: each[key] for key in told} for each in map(frame, self.log.ticks(start, tick - 1))
+        ]
 
     def stage_of(self, tick: int) -> int:
         return self.stages[bisect.bisect(self.stages, tick) - 1]

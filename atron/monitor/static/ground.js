@@ -40,7 +40,7 @@ class Sheet {
 function drawNight(pen, scenario, view) {
   const light = Object.assign(document.createElement("canvas"), { width: 400, height: 300 }).getContext("2d");
   const [left, top, right, bottom] = view;
-  light.fillStyle = "#3a55a4";
+  light.fillStyle = "#4762a6";
   light.fillRect(0, 0, 400, 300);
   light.scale(400 / (right - left), 300 / (bottom - top));
   light.translate(-left, -top);

@@ -32,6 +32,7 @@ export const JAPANESE = {
   "Waiting for the world…": "世界が始まるのを待っています…",
   "Opening the log…": "ログを開いています…",
   "reading the log: {0}%": "ログを読み込み中: {0}%",
+  "Ticks {0} to {1} are missing from the log.": "ティック {0} から {1} まではログにありません。",
   "at tick {0}": "ティック {0} 時点",
 
   // Controls
@@ -128,5 +129,6 @@ export const JAPANESE = {
   "words said": "発話の回数",
   "ticks, with {0} robots": "ティック（ロボット {0} 体）",
   "ticks are missing from the log": "ログに欠けているティック",
+  "the scenario at the start": "開始時のシナリオ",
   "Scenario and interventions": "シナリオと介入",
 };

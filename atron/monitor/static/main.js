@@ -15,7 +15,7 @@ import { wireTransport } from "./transport.js";
 import { WordTable } from "./words.js";
 
 const stored = byId("stored") && JSON.parse(byId("stored").textContent);
-const player = new Player(stored ? new Stored(stored) : new Server());
+const player = new Player(stored ? new Stored(stored) : new Server(), new URLSearchParams(location.search).get("tick"));
 const field = new Field(byId("field"), player.scene);
 const hands = new Hands(player, field);
 const [words, characters, stream] = [new WordTable(field), new Characters(field), new Stream(field)];

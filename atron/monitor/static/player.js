@@ -9,6 +9,7 @@ const RACING = 400; // a world too quick to animate gets the processor instead
 const IDLE = 250;
 const RETRY = 700;
 const MEASURES = 800;
+const GROWING = 1500; // a log that grew this lately is still being written
 
 export class Player extends EventTarget {
   scene = new Scene();
@@ -23,10 +24,17 @@ export class Player extends EventTarget {
   #measured = 0;
   #hurried = false;
   #wake = () => {};
+  #grew = -Infinity;
 
-  constructor(source) {
+  constructor(source, tick) {
     super();
     this.source = source;
+    this.cursor = tick >= 1 ? Math.min(tick, Number.MAX_SAFE_INTEGER) : null;
+  }
+
+  get moving() {
+    if (this.steering) return !this.news.pace?.paused;
+    return this.cursor === null ? performance.now() - this.#grew < GROWING : this.playing;
   }
 
   /** Whether the controls reach a world, as opposed to playing its log. */
@@ -38,6 +46,7 @@ export class Player extends EventTarget {
     const { last, world } = this.news;
     this.cursor = tick === null || (tick >= last && world === "there") ? null : Math.max(1, Math.min(tick, last));
     this.#measured = 0;
+    delete this.news.next;
     this.hurry();
   }
 
@@ -89,18 +98,20 @@ export class Player extends EventTarget {
   }
 
   #playOn(elapsed) {
-    this.cursor += (this.speed * elapsed) / 1000;
-    if (this.cursor >= this.news.last) [this.cursor, this.playing] = [null, false];
+    const { next = 0 } = this.news; // the log may have no tick before this one
+    this.cursor = Math.max(this.cursor + (this.speed * elapsed) / 1000, next > this.scene.newest + 1 ? next : 0);
+    if (this.cursor >= this.news.last) [this.cursor, this.playing, this.#measured] = [null, false, 0];
   }
 
   async #ask() {
     const { source, scene } = this;
     const at = this.cursor === null ? {} : { tick: Math.floor(this.cursor) };
     const news = await source.scene({ ...at, after: scene.newest });
-    const another = this.stage !== null && (news.run !== this.news.run || news.last < scene.newest);
+    const another = this.stage !== null && news.run !== this.news.run;
+    if (this.news.last && news.last > this.news.last) this.#grew = performance.now();
     this.news = news;
     if (another) {
-      [this.stage, this.cursor, this.#measured, scene.frames] = [null, null, 0, []];
+      [this.stage, this.#measured, scene.frames] = [null, 0, []];
       return 0;
     }
     if (news.stage === null) return news.last ? 0 : RETRY; // The log is being opened, or has not begun.
@@ -118,7 +129,7 @@ export class Player extends EventTarget {
       rest = follows || this.cursor !== null ? SMOOTH : RACING;
     }
     if (performance.now() - this.#measured > MEASURES || !this.#measured) {
-      this.#measured = performance.now();
+      if (!this.#hurried) this.#measured = performance.now(); // else it is for a tick already left
       this.chronicle = await source.chronicle(at);
       this.#tell("chronicle");
     }

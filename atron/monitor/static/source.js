@@ -54,7 +54,8 @@ export class Stored {
     while (start > 0 && end - start < 250 && frames[start - 1].tick === frames[start].tick - 1) start--;
     const shown = frames[end]?.tick ?? 0;
     const fresh = frames.slice(start, end + 1).filter((frame) => shown < after || frame.tick > after);
-    return { run: "stored", last, frames: fresh, stage: upTo(stages, shown).tick, world: "none" };
+    const next = frames[end + 1]?.tick;
+    return { run: "stored", last, next, frames: fresh, stage: upTo(stages, shown).tick, world: "none" };
   }
 
   async stage(tick) {

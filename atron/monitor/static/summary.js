@@ -22,8 +22,8 @@ export function showSummary({ summary, changes, scenario, version }, player) {
     {},
     element("summary", {}, say("Scenario and interventions")),
     element("ul", {}, ...changes.map((change) => element("li", {}, seek(change.tick), " ", sentence(change)))),
-    element("p", {}, `Atron ${version} · `, element("a", { href: file, download: "scenario.toml" }, "scenario.toml")),
-    element("pre", {}, `# atron run scenario.toml --seed ${player.stage?.seed} --ticks ${ticks}\n\n${scenario}`),
+    element("p", {}, `Atron ${version} · `, element("a", { href: file, download: "scenario.toml" }, say("the scenario at the start"))),
+    element("pre", {}, `# atron run scenario.toml --seed ${player.stage?.seed}\n\n${scenario}`),
   );
   const cards = figures.map(([figure, meaning]) => element("div", {}, element("b", {}, figure), meaning));
   byId("summary").replaceChildren(...cards, how);

@@ -9,12 +9,15 @@ const TOAST = 7000; // milliseconds
 
 export function wireTransport(player) {
   const [play, scrubber, speed] = ["play", "scrubber", "speed"].map(byId);
-  const moving = () => (player.steering ? !player.news.pace?.paused : player.playing);
-  const toggle = () => (player.steering ? player.steer({ do: moving() ? "pause" : "resume" }) : player.play(!moving()));
+  const toggle = () => {
+    if (player.steering) player.steer({ do: player.moving ? "pause" : "resume" });
+    else player.play(!player.moving);
+  };
   const step = (ticks) => {
     if (player.steering && ticks > 0) return player.steer({ do: "step" });
     player.playing = false;
-    return player.seek(Math.floor(player.cursor ?? player.scene.newest) + ticks);
+    const [from, next = 0] = [Math.floor(player.cursor ?? player.scene.newest), player.news.next];
+    return player.seek(ticks > 0 ? Math.max(from + 1, next) : from - 1);
   };
   play.onclick = toggle;
   byId("back").onclick = () => step(-1);
@@ -43,15 +46,15 @@ export function wireTransport(player) {
   }
 
   player.addEventListener("news", () => {
-    const { news, scene, cursor } = player;
+    const { news, scene, cursor, moving } = player;
     if (scrubber.max !== `${news.last}`) scrubber.max = news.last;
     scrubber.value = cursor ?? news.last;
-    play.classList.toggle("moving", moving());
-    play.title = play.ariaLabel = say(moving() ? "Pause" : "Play");
+    play.classList.toggle("moving", moving);
+    play.title = play.ariaLabel = say(moving ? "Pause" : "Play");
     byId("now").hidden = player.source.kept;
     byId("now").disabled = cursor === null;
     showSpeed();
-    showState(player, moving());
+    showState(player);
     const frame = scene.frames.at(-1);
     write(byId("tick"), number(scene.newest));
     if (frame) write(byId("sky"), `${say(frame.night ? "night" : "day")} · ${say(frame.weather)}`);
@@ -66,8 +69,9 @@ export function wireTransport(player) {
   return { toggle, step };
 }
 
-function showState({ news, fault, steering, source }, moving) {
-  let [state, notice] = [steering ? (moving ? "live" : "paused") : "replay", ""];
+function showState({ news, fault, steering, moving, source, chronicle }) {
+  let [state, notice] = [steering ? (moving ? "live" : "paused") : "replay", chronicle?.fault ?? ""];
+  if (news.gap) notice = say("Ticks {0} to {1} are missing from the log.", ...news.gap.map((tick) => number(tick)));
   if (source.kept) state = "report";
   else if (fault && fault !== "server") [state, notice] = ["gone", fault];
   else if (fault && news.world === "none") [state, notice] = ["gone", say("The server is gone. Reconnecting…")];
