@@ -118,14 +118,23 @@ class Hopfield:
         return states[0] if single else states
 
     def save(self, path: archive.FilePath) -> None:
-        settings = {"size": self.size, "rule": self.rule, "random_state": self.random_state}
-        archive.write(path, "Hopfield", {"settings": settings}, weights=self._weights)
+        saved = self.to_archive()
+        archive.write(path, "Hopfield", saved.header, **saved.arrays)
 
     @classmethod
     def load(cls, path: archive.FilePath) -> Self:
         with archive.read(path, "Hopfield") as saved:
-            memory = cls(**saved.header["settings"])
-            memory._weights = saved.array("weights", np.float64, memory.size, memory.size)
+            return cls.from_archive(saved)
+
+    def to_archive(self) -> archive.Archive:
+        """The net as part of a larger file."""
+        settings = {"size": self.size, "rule": self.rule, "random_state": self.random_state}
+        return archive.Archive({"settings": settings}, {"weights": self._weights})
+
+    @classmethod
+    def from_archive(cls, saved: archive.Archive) -> Self:
+        memory = cls(**saved.header["settings"])
+        memory._weights = saved.array("weights", np.float64, memory.size, memory.size)
         return memory
 
     def _states(self, cues: ArrayLike) -> tuple[NDArray[np.int8], bool]:
