@@ -15,6 +15,7 @@ from atron.monitor.character import Character
 from atron.monitor.lines import Record, span
 from atron.monitor.log import Log
 from atron.monitor.measures import Measures
+from atron.monitor.replay import trusting_scenario
 
 MOST_MOMENTS = 256
 FIRST_SPACING = 50  # ticks
@@ -43,10 +44,8 @@ class Chronicle:
         self._common: dict[str, int] = {}
         self._newest: Moment | None = None
         self._fresh_until = 0.0
-        try:
+        with trusting_scenario(log):
             self.measures, self._character = Measures(log.header), Character(log.header)
-        except _MISSHAPEN:
-            raise AtronError(f"cannot read {log.path}: its header's scenario is damaged.") from None
 
     def read(self, seconds: float) -> bool:
         """Read on for that long. Returns whether all that can be read has been."""
@@ -61,12 +60,9 @@ class Chronicle:
         return True
 
     def add(self, record: Record) -> None:
-        try:
+        with trusting_scenario(self.log):
             self.measures.add(record)
             self._character.add(record)
-        except _MISSHAPEN:
-            fault = f"the scenario at tick {record['tick']} is damaged"
-            raise AtronError(f"cannot read {self.log.path}: {fault}.") from None
         self.tick = span(record)[1]
         if self.tick >= self._due and record["kind"] == "tick":
             self.moments.append(self._now())
@@ -126,6 +122,3 @@ class Chronicle:
         return Moment(
             tick, totals, point, orjson.dumps(dict(zip(SERIES, point, strict=True)) | detail)
         )
-
-
-_MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError)

@@ -6,7 +6,7 @@ A fault is a ValueError, which the reader of the whole log puts the file's name 
 
 import codecs
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, BinaryIO
 
 import orjson
@@ -47,6 +47,22 @@ def span(record: Record) -> tuple[int, int]:
     if record["kind"] == "gap":
         return record["from"], record["to"]
     return record["tick"], record["tick"]
+
+
+def in_order(lines: Iterable[bytes]) -> Iterator[tuple[int, int, Record]]:
+    """Each record with its span. One is given out only when the next is known to follow it."""
+    held = None
+    for record in filter(None, map(decode, lines)):
+        first, last = span(record)
+        if not (held[1] if held else 0) < first <= last < 2**53:
+            raise ValueError(
+                f"tick {first} is out of order" + (f" after {held[1]}" if held else "")
+            )
+        if held:
+            yield held
+        held = first, last, record
+    if held:
+        yield held
 
 
 def lines_from(file: BinaryIO, tick: int) -> Iterator[bytes]:

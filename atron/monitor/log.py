@@ -18,7 +18,16 @@ from filelock import FileLock, Timeout
 
 from atron.errors import AtronError
 from atron.monitor import segments
-from atron.monitor.lines import FORMAT, Record, decode, decode_header, end_of, lines_from, span
+from atron.monitor.lines import (
+    FORMAT,
+    Record,
+    decode,
+    decode_header,
+    end_of,
+    in_order,
+    lines_from,
+    span,
+)
 from atron.monitor.shapes import check
 
 NAME = "world.jsonl"
@@ -59,14 +68,14 @@ class Log:
 
     def records(self, start: int = 1, stop: int | None = None) -> Iterator[Record]:
         """The tick and gap records from tick `start` to tick `stop`, both included."""
-        with self._lines(start) as lines:
-            for record in filter(None, map(decode, lines)):
-                first, last = span(record)
-                if stop is not None and first > stop:
-                    return
-                if last >= start:
-                    start = last + 1
-                    yield check(record)
+        with self._lines(start) as parts:
+            for lines in parts:
+                for first, last, record in in_order(lines):
+                    if stop is not None and first > stop:
+                        return
+                    if last >= start:
+                        start = last + 1
+                        yield check(record)
 
     def ticks(self, start: int = 1, stop: int | None = None) -> Iterator[Record]:
         """The same without the gaps."""
@@ -75,8 +84,8 @@ class Log:
     def mentioning(self, word: str, start: int, stop: int) -> Iterator[Record]:
         """Those of the ticks that hold the text `word`. It is quick, for it decodes few others."""
         quoted = orjson.dumps(word)
-        with self._lines(start) as lines:
-            for count, line in enumerate(lines):
+        with self._lines(start) as parts:
+            for count, line in enumerate(itertools.chain(*parts)):
                 if (quoted in line or count % 64 == 0) and (record := decode(line)):
                     first, last = span(record)
                     if first > stop:
@@ -86,10 +95,10 @@ class Log:
                         yield check(record)
 
     @contextlib.contextmanager
-    def _lines(self, start: int) -> Iterator[Iterator[bytes]]:
+    def _lines(self, start: int) -> Iterator[list[Iterator[bytes]]]:
         with self._parts() as (older, newest):
             parts = [segments.lines(part, start) for part in older if part.last >= start]
-            yield itertools.chain(*parts, lines_from(newest, start) if newest else ())
+            yield [*parts, lines_from(newest, start)] if newest else parts
 
     @contextlib.contextmanager
     def _parts(self) -> Iterator[tuple[list[segments.Segment], BinaryIO | None]]:

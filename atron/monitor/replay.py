@@ -1,12 +1,15 @@
 """Any moment of a log, as the page draws it: a few ticks, and the scenario that held then."""
 
 import bisect
+import contextlib
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
+from atron.errors import AtronError
 from atron.monitor.lexicon import syllables
 from atron.monitor.lines import Record
 from atron.monitor.log import Log
@@ -118,12 +121,22 @@ class Replay:
     def scenario_file(self, tick: int) -> str:
         """That scenario as TOML which `atron run` loads."""
         scenario = self.scenario(tick)
-        scenario["schedule"] = [  # What has changed this world already must not change it again.
-            entry
-            for entry in scenario.get("schedule", ())
-            if entry["tick"] > tick or entry["change"] not in ("drop", "set")
-        ]
-        return tomli_w.dumps(_without_none(scenario))
+        with trusting_scenario(self.log):
+            scenario["schedule"] = [  # What has changed this world must not change it again.
+                entry
+                for entry in scenario.get("schedule", ())
+                if entry["tick"] > tick or entry["change"] not in ("drop", "set")
+            ]
+            return tomli_w.dumps(_without_none(scenario))
+
+
+@contextlib.contextmanager
+def trusting_scenario(log: Log) -> Iterator[None]:
+    """The monitor does not know a scenario's whole shape, so it learns of damage by stumbling."""
+    try:
+        yield
+    except (AttributeError, LookupError, TypeError, ValueError):
+        raise AtronError(f"cannot read {log.path}: a scenario in it is damaged.") from None
 
 
 def _without_none(value: Any) -> Any:

@@ -217,6 +217,7 @@ def test_no_tick_is_lost_or_doubled_by_readers_and_sigkill_amid_new_segments(tmp
         (b"", "does not begin with the header"),
         (b"tick,x\n1,2\n", "does not begin with the header"),
         (encode(HEADER | {"format": 2}), "format 2.*upgrade"),
+        (encode(HEADER) + encode(tick(1)) * 2, "tick 1 is out of order after 1"),
         (encode(HEADER) + b"{oops\n" + encode(tick(2)), "a line is damaged: '{oops"),
         (
             encode(HEADER) + encode(tick(1) | {"robots": {"r1": [1]}}),
