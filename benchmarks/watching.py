@@ -1,0 +1,234 @@
+"""What watching costs: python benchmarks/watching.py [frames] [cost] [seek] [files] [memory]
+
+It drives the `atron` command and Chromium (through playwright) as a user would. With no part
+named it runs them all, which takes about a quarter of an hour and 3 GB of scratch space.
+"""
+
+import argparse
+import contextlib
+import os
+import random
+import re
+import shutil
+import signal
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import sync_playwright
+
+from atron.lab.scenario import load_scenario
+from atron.lab.society import Society
+from atron.monitor.log import Log, LogWriter, encode
+
+ATRON = [sys.executable, "-m", "atron"]
+MIB = 2**20
+
+# Counts the pictures of the field that are really drawn: each begins by clearing the canvas.
+COUNT_PICTURES = """
+window.pictures = 0;
+const clear = CanvasRenderingContext2D.prototype.clearRect;
+CanvasRenderingContext2D.prototype.clearRect = function (...area) {
+  if (this.canvas.id === "field") pictures++;
+  clear.apply(this, area);
+};
+"""
+# Milliseconds from a move of the scrubber until that tick has been drawn.
+SEEK = """async (wanted) => {
+  const began = performance.now();
+  scrubber.value = wanted;
+  scrubber.dispatchEvent(new Event("input"));
+  while (tick.textContent !== wanted.toLocaleString("en")) await new Promise(requestAnimationFrame);
+  await new Promise(requestAnimationFrame);
+  return performance.now() - began;
+}"""
+
+
+@contextlib.contextmanager
+def serving(*arguments):
+    command = [*ATRON, *map(str, arguments), "--port", "0"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen(command, text=True, **pipes) as process:
+        try:
+            addresses = filter(None, (re.search(r"http://\S+", line) for line in process.stdout))
+            yield next(addresses)[0], psutil.Process(process.pid)
+        finally:
+            process.send_signal(signal.SIGINT)
+            process.communicate()
+
+
+@contextlib.contextmanager
+def tab():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1440, "height": 900})
+        page.set_default_timeout(600_000)
+        page.add_init_script(COUNT_PICTURES)
+        yield page
+
+
+def show(page, url):
+    page.goto(url)
+    page.wait_for_function("tick.textContent !== '0'")
+
+
+def recorded(folder, ticks):
+    """The log of a default run of that length; it is made once."""
+    if not (folder / "world.jsonl").exists() or Log(folder).last_tick != ticks:
+        shutil.rmtree(folder, ignore_errors=True)
+        society = Society(load_scenario(None), 1)
+        with LogWriter(folder, society.header()) as writer:
+            for record in society.run(ticks):
+                writer.append(encode(record))
+    return folder
+
+
+def frames(options, scratch):
+    crowd = "--robots", 128, "--set", "tiles=4"
+    with serving("run", *crowd, "--out", scratch / "frames") as (url, _), tab() as page:
+        show(page, url)
+        time.sleep(2)
+        for view, act in {
+            "whole field": lambda: None,
+            "following a robot": lambda: page.keyboard.press("f"),
+            "and in thunder": page.get_by_title("Call thunder").click,
+        }.items():
+            act()
+            clocks = "[pictures, scrubber.valueAsNumber, performance.now()]"
+            before = page.evaluate(clocks)
+            time.sleep(2 * options.seconds)
+            drawn, ticks, taken = (
+                b - a for a, b in zip(before, page.evaluate(clocks), strict=True)
+            )
+            print(
+                f"128 robots, {view}: {1000 * drawn / taken:.0f} frames/s at {1000 * ticks / taken:.0f} ticks/s"
+            )
+
+
+def cost(options, scratch):
+    folder = scratch / "cost"
+    speeds = {"no page": [], "open page": [], "stalled page": []}
+    with serving("run", "--ticks", 10**9, "--out", folder) as (url, _), tab() as page:
+
+        def measure(state, settling):
+            time.sleep(settling)
+            tick, began = Log(folder).last_tick, time.perf_counter()
+            time.sleep(options.seconds)
+            speeds[state].append((Log(folder).last_tick - tick) / (time.perf_counter() - began))
+
+        debugger = page.context.new_cdp_session(page)
+        for _ in range(options.repeats):
+            show(page, url)
+            measure("open page", 1.5)
+            debugger.send("Debugger.enable")
+            debugger.send("Debugger.pause")
+            measure("stalled page", 2)
+            debugger.send("Debugger.disable")
+            page.goto("about:blank")
+            measure("no page", 1)
+    for state, own in speeds.items():
+        shares = [speed / alone for speed, alone in zip(own, speeds["no page"], strict=True)]
+        spread = (
+            f"{statistics.median(shares):.2f} of no page ({min(shares):.2f} to {max(shares):.2f})"
+        )
+        print(f"full speed, {state}: {statistics.median(own):,.0f} ticks/s, {spread}")
+
+
+def seek(options, scratch):
+    ticks = 20 * options.usual
+    folder = recorded((options.logs or scratch) / str(ticks), ticks)
+    chance = random.Random(1)
+
+    def seeks(when):
+        times = [page.evaluate(SEEK, chance.randint(1, ticks)) for _ in range(40)]
+        print(f"seek {when}: median {statistics.median(times):.0f} ms, worst {max(times):.0f} ms")
+
+    with tab() as page:
+        began = time.perf_counter()
+        with serving("view", folder) as (url, server):
+            show(page, url)
+            print(f"{ticks:,} ticks: first picture after {time.perf_counter() - began:.1f} s")
+            seeks("while the charts fill")
+            page.click("#now")
+            page.get_by_text(f"at tick {ticks:,}").wait_for()
+            print(f"charts whole after {time.perf_counter() - began:.1f} s")
+            seeks("afterwards")
+            print(f"the server holds {server.memory_info().rss / MIB:.0f} MiB")
+
+
+def files(options, scratch):
+    for ticks in options.usual, 10 * options.usual:
+        folder = recorded((options.logs or scratch) / str(ticks), ticks)
+        print(f"{ticks:,} ticks, a log of {(folder / 'world.jsonl').stat().st_size / MIB:.0f} MiB")
+        for name, *arguments in (
+            ("report", "report", "--out", scratch / "report.html"),
+            ("csv", "export", "--out", scratch / "tables"),
+            ("parquet", "export", "--out", scratch / "tables", "--format", "parquet"),
+        ):
+            began = time.perf_counter()
+            process = subprocess.Popen([*ATRON, *arguments, folder], stdout=subprocess.PIPE)
+            peak = 0
+            with process, contextlib.suppress(psutil.NoSuchProcess):
+                while process.poll() is None:
+                    peak = max(peak, psutil.Process(process.pid).memory_info().rss)
+                    time.sleep(0.02)
+                taken = time.perf_counter() - began
+                size = sum(
+                    Path(os.fsdecode(line.strip())).stat().st_size for line in process.stdout
+                )
+            assert process.returncode == 0
+            print(
+                f"  {name}: {taken:.1f} s, {peak / MIB:.0f} MiB of memory, {size / MIB:.1f} MiB written"
+            )
+
+
+def memory(options, scratch):
+    """At 200 ticks a second every tick is still sent, drawn and told, ten times as fast as usual."""
+    with serving("run", "--rate", 200, "--out", scratch / "memory") as (url, run), tab() as page:
+        show(page, url)
+        port = int(url.split(":")[2].strip("/"))
+        (monitor,) = (
+            child
+            for child in run.children(recursive=True)
+            if any(link.laddr.port == port for link in child.net_connections("tcp"))
+        )
+        tools = page.context.new_cdp_session(page)
+        for _ in range(5):
+            time.sleep(options.minutes * 60 / 5)
+            tools.send("HeapProfiler.collectGarbage")
+            heap = tools.send("Runtime.getHeapUsage")["usedSize"]
+            nodes = tools.send("Memory.getDOMCounters")["nodes"]
+            ours = psutil.Process().children(recursive=True)
+            tabs = sum(
+                p.memory_info().rss for p in ours if "--type=renderer" in " ".join(p.cmdline())
+            )
+            print(
+                f"tick {page.inner_text('#tick')}: monitor {monitor.memory_info().rss / MIB:.1f} MiB; "
+                f"browser {tabs / MIB:.0f} MiB, script heap {heap / MIB:.1f} MiB, {nodes} nodes",
+                flush=True,
+            )
+
+
+def main():
+    parts = {part.__name__: part for part in (frames, cost, seek, files, memory)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
+    parser.add_argument("--seconds", type=float, default=3, help="of one measurement")
+    parser.add_argument("--repeats", type=int, default=9, help="of the cost's three states")
+    parser.add_argument("--minutes", type=float, default=10, help="of the long run")
+    parser.add_argument("--usual", type=int, default=50_000, help="the ticks of a usual run")
+    parser.add_argument("--logs", type=Path, help="a folder that keeps the long logs for next time")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(parts):
+        parser.error(f"there is no part {unknown.pop()!r}")
+    for name in options.parts or parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            parts[name](options, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
