@@ -53,8 +53,7 @@ def run_jobs(
     process, where a debugger can follow, unless `apart`. `scheduler` is a Dask scheduler's address.
     """
     jobs = list(jobs)
-    if workers is not None and not 1 <= workers <= MOST_WORKERS:
-        raise AtronError(f"from 1 to {MOST_WORKERS} jobs can run at a time, not {workers}")
+    check_workers(workers)
     if not jobs:
         return
     if scheduler:
@@ -78,6 +77,11 @@ def run_jobs(
             bar.update(task, advance=pair is not None, refresh=True)
             if pair is not None:
                 yield pair
+
+
+def check_workers(workers: int | None) -> None:
+    if workers is not None and not 1 <= workers <= MOST_WORKERS:
+        raise AtronError(f"from 1 to {MOST_WORKERS} jobs can run at a time, not {workers}.")
 
 
 def cores() -> int:
