@@ -4,7 +4,6 @@ A tick is in the journal before anyone hears of it. The world is deterministic, 
 the journal after it lead back to the very tick at which it died (docs/formats.md).
 """
 
-from bisect import bisect_right
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -99,10 +98,16 @@ class Journal:
     def _file(self, tick: int, saved: Mapping[str, Any], needed_from: int) -> None:
         write_checkpoint(self.folder, tick, saved)
         journals = numbered(self.folder, ".journal")
-        for start in [start for start in journals if start < needed_from][:-2]:
+        oldest = self._first_needed([*journals], needed_from - 1)
+        for start in [start for start in journals if start < oldest]:
             journals[start].unlink()
             if start != milestone_from(start):
                 journals[start].with_suffix(".checkpoint").unlink(missing_ok=True)
+
+    def _first_needed(self, starts: list[int], tick: int) -> int:
+        """The last checkpoint but one up to `tick`: the last might turn out to be damaged."""
+        written = [at for at in numbered(self.folder, ".checkpoint") if at in starts and at <= tick]
+        return min(written[-2:] or starts)
 
     def _recover(self, tell: Callable[[dict[str, Any]], None], since: int) -> tuple[int, int]:
         """Returns the tick at which the last journal starts, and the length of its whole part."""
@@ -112,8 +117,7 @@ class Journal:
         if not starts:
             raise AtronError(f"{self.folder} holds no checkpoint of the world.")
         reached = None
-        # One earlier than needed, in case the checkpoint that would do is damaged.
-        for start in starts[max(0, bisect_right(starts, since) - 2) :]:
+        for start in starts[starts.index(self._first_needed(starts, since)) :]:
             if reached != start:
                 try:
                     self.world, self.unanswered = read_checkpoint(self.folder, start), []

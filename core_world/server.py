@@ -46,9 +46,14 @@ class Orders:
     network: tuple[str, int] | None = None  # an address and a port to listen on as well
 
 
+def warm_up() -> None:
+    """Load the kernels now, and not while robots wait."""
+    World(WorldScenario(), 0).step()
+
+
 def serve(orders: Orders, ready: Callable[[], None] = lambda: None) -> None:
     """Run until SIGTERM. SIGUSR1 ends the ticks, and leaves the monitors time to catch up."""
-    World(WorldScenario(), 0).step()  # Load the kernels now, and not while robots wait.
+    warm_up()
     stop, halt = Signalled(signal.SIGTERM, signal.SIGINT), Signalled(signal.SIGUSR1)
     keyring = Keyring(orders.folder / "keys")
     places = [

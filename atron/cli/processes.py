@@ -139,8 +139,8 @@ def robot(
     """Run one robot. It goes on from the snapshot in its home, or else is born."""
     from atron.lab import parts
     from atron.lab.scenario import load_scenario, parse_settings
+    from atron.lab.warming import load_kernels
     from atron.robot.client import live
-    from atron.robot.minds import warm_up
 
     values = parse_settings(settings or ())
     if run and name:
@@ -159,7 +159,7 @@ def robot(
     home = home or Path("robots", key.name)
     birth = parts.birth(story, seed, key, home, newborn=newborn or None, **details)
     if birth.kind is None:
-        warm_up()
+        load_kernels()
     with _plain_errors():
         live(birth, lambda: say(f"{key.name}: living in {home}"))
 

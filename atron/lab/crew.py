@@ -14,8 +14,6 @@ from atron.lab.run_folder import RunFolder
 from atron.lab.session import Session
 from atron.process import say
 
-SLOW_START = 3.0  # seconds, after which the user is told why
-
 
 class Crew:
     """The supervisor starts to load its code at once, and waits to be told of a run."""
@@ -28,7 +26,6 @@ class Crew:
 
     def start(self, folder: RunFolder, session: Session) -> None:
         self._orders = folder.path, session
-        self._slow_at: float | None = time.monotonic() + SLOW_START
         with contextlib.suppress(OSError):
             self._pipe.send((*self._orders, sys.path))
 
@@ -40,14 +37,9 @@ class Crew:
             self._process.send_signal(signal.SIGCONT)
         try:
             if self._pipe.poll(0.1):
-                self._slow_at = None
-                if isinstance(news := self._pipe.recv(), AtronError):
-                    raise news
+                raise AtronError(self._pipe.recv())
         except (EOFError, ConnectionError):
             return self._process.wait() != 0 and not stop and self._replace()
-        if self._slow_at and time.monotonic() > self._slow_at:
-            self._slow_at = None
-            say("Starting. The first run ever compiles the world and the mind, for some seconds.")
         return True
 
     def __enter__(self) -> Self:

@@ -14,6 +14,7 @@ from atron.lab import parts
 from atron.lab.run_folder import RunFolder
 from atron.lab.session import Session
 from atron.lab.society import Society
+from atron.lab.warming import load_kernels
 from atron.milestones import milestone_from
 from atron.monitor.log import Log, LogWriter, encode
 from atron.monitor.measures import Measures
@@ -40,6 +41,7 @@ class InProcess:
         with contextlib.ExitStack() as stack:
             stack.callback(self.session.open(folder).release)
             (folder.world / "pid").write_text(str(os.getpid()))
+            load_kernels(world_too=True)
             self.society = self._recover()
             self.writer = stack.enter_context(LogWriter(folder.path, folder.charter.header))
             self._logged = self.writer.last_tick

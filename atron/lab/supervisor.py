@@ -21,12 +21,13 @@ from atron.lab import parts
 from atron.lab.forking import STOP_SECONDS, Child, Nursery, Task, die_with
 from atron.lab.run_folder import RunFolder
 from atron.lab.session import Session
+from atron.lab.warming import load_kernels
 from atron.monitor.watch import Watch, watch
 from atron.process import Signalled, say
 from atron.protocol.codec import ProtocolError
 from atron.protocol.sockets import make_private
 from atron.robot.client import live
-from atron.robot.minds import bear, restore, warm_up
+from atron.robot.minds import bear, restore
 from atron.robot.snapshot import Snapshot
 
 # A crash of everything is never quite simultaneous. In this time it ends, before the world could
@@ -52,7 +53,7 @@ class Supervisor:
     def run(self) -> None:
         self.nursery.start(self.world)  # It loads its kernels while this process loads the mind's.
         self.nursery.start(self.monitor)
-        warm_up()
+        load_kernels()
         gc.freeze()  # Else each child's collector would touch, and so copy, all shared pages.
         stop = Signalled(signal.SIGTERM)
         try:
@@ -85,9 +86,7 @@ class Supervisor:
                 self._mourn(name, child, child.code)
             if child.due and time.monotonic() >= child.due and not self.over:
                 self.nursery.start(child)
-        if not self.begun and all(c.ready or not (c.pid or c.due) for c in children.values()):
-            self.begun = True
-            self.launcher.send("begun")
+        self.begun = self.begun or all(c.ready or not (c.pid or c.due) for c in children.values())
 
     def _mourn(self, name: str, child: Child, code: int) -> None:
         child.code, vital = None, name not in self.robots
@@ -210,7 +209,7 @@ def main() -> None:
             Supervisor(folder, session, launcher).run()
             lock.release()
         except (AtronError, ProtocolError, OSError) as error:
-            launcher.send(AtronError(str(error)))
+            launcher.send(str(error))
 
 
 if __name__ == "__main__":

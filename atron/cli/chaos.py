@@ -1,0 +1,53 @@
+"""`atron chaos`."""
+
+import json
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+from rich.console import Console
+from rich.progress import Progress
+from typer import Exit, Option
+
+from atron.cli import options
+from atron.lab.chaos import Chaos
+
+
+def chaos(
+    faults: Annotated[int, Option(min=0, help="How many.")] = 1000,
+    seed: Annotated[int, Option(help="It fixes the society and the order of the faults.")] = 0,
+    robots: Annotated[int, Option(min=1, max=500)] = 4,
+    exact: Annotated[
+        bool,
+        Option("--exact", help="Strike no robot alone, and demand the log of an undisturbed run."),
+    ] = False,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Keep the run here; else only a damaged one is kept.")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Start a society, SIGKILL and SIGSTOP its processes at random, and check the damage."""
+    folder = out or Path(tempfile.mkdtemp(prefix="atron-chaos-"))
+    with Progress(console=Console(stderr=True)) as bar:
+        task = bar.add_task("faults", total=faults)
+        outcome = Chaos(folder, seed, robots, exact).wreak(
+            faults, lambda done: bar.update(task, completed=done)
+        )
+    if as_json:
+        print(json.dumps(vars(outcome)))
+    else:
+        for fault, count in sorted(outcome.faults.items()):
+            print(f"{count:>6}  {fault}")
+        print(
+            f"{outcome.faults.total():,} faults in {outcome.ticks:,} ticks; "
+            f"{outcome.mid_write} in mid-write; {outcome.marked_gaps} marked gaps."
+        )
+        sound = "No lost mind, no unmarked gap, no hang and no orphan."
+        print(*outcome.damage or [sound], sep="\n")
+    if outcome.damage:
+        print(f"The run is in {folder}.", file=sys.stderr)
+        raise Exit(1)
+    if out is None:
+        shutil.rmtree(folder)

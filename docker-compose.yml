@@ -1,0 +1,94 @@
+# A world, four robots and the monitor: `docker compose up`. See docs/running.md.
+
+x-process: &process
+  image: ${ATRON_IMAGE:-atron}
+  pull_policy: never
+  init: true
+  restart: unless-stopped
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  logging:
+    options: {max-size: 10m, max-file: "3"}
+  build:
+    context: .
+    args:
+      BASE_IMAGE: ${ATRON_BASE_IMAGE:-python:3.11-slim}
+
+x-story: &story
+  ATRON_SCENARIO: ${ATRON_SCENARIO:-default}
+  ATRON_SEED: ${ATRON_SEED:-0}
+  ATRON_SET: ${ATRON_SET:-}
+
+x-robot: &robot
+  <<: *process
+  command: atron robot --home /data
+  environment:
+    <<: *story
+    ATRON_INVITATION: /invitation/invitation.json
+  networks: [field]
+
+services:
+  world:
+    <<: *process
+    command: atron world --out /data --invitations /invitations --listen 0.0.0.0:7700
+    environment:
+      <<: *story
+      ATRON_ROBOTS: 4
+      ATRON_RATE: ${ATRON_RATE:-20}
+      ATRON_PATIENCE: 30
+      ATRON_ADDRESS: world:7700
+    networks: [field, gallery]
+    volumes:
+      - world:/data
+      - monitor-key:/invitations/monitor
+      - r1-key:/invitations/r1
+      - r2-key:/invitations/r2
+      - r3-key:/invitations/r3
+      - r4-key:/invitations/r4
+
+  # A robot's home is mounted by that robot alone. Its key comes in a volume that the world fills.
+  r1: {<<: *robot, volumes: ["r1:/data", "r1-key:/invitation:ro"]}
+  r2: {<<: *robot, volumes: ["r2:/data", "r2-key:/invitation:ro"]}
+  r3: {<<: *robot, volumes: ["r3:/data", "r3-key:/invitation:ro"]}
+  r4: {<<: *robot, volumes: ["r4:/data", "r4-key:/invitation:ro"]}
+
+  # For `docker compose run`, with an invitation and a home of your choosing.
+  guest: {<<: *robot, profiles: [guest]}
+
+  monitor:
+    <<: *process
+    command: atron monitor --out /log --set-aside --host 0.0.0.0 --port ${ATRON_PORT:-8000}
+    environment:
+      ATRON_INVITATION: /invitation/invitation.json
+    ports: ["127.0.0.1:${ATRON_PORT:-8000}:${ATRON_PORT:-8000}"]
+    networks: [gallery]
+    volumes: ["${ATRON_LOG:-./runs/compose}:/log", "monitor-key:/invitation:ro"]
+    depends_on:
+      log-folder: {condition: service_completed_successfully}
+
+  # Docker makes a missing host folder as root. This hands it to the monitor's user, and ends.
+  log-folder:
+    <<: *process
+    command: chown 1000:1000 /log
+    user: root
+    cap_add: [CHOWN]
+    restart: "no"
+    healthcheck: {disable: true}
+    network_mode: none
+    volumes: ["${ATRON_LOG:-./runs/compose}:/log"]
+
+networks:
+  field: {internal: true}  # Robots reach the world, and neither the page nor the internet.
+  gallery:
+
+volumes:
+  world:
+  monitor-key:
+  r1:
+  r2:
+  r3:
+  r4:
+  r1-key:
+  r2-key:
+  r3-key:
+  r4-key:
