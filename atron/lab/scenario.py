@@ -1,7 +1,8 @@
 """A whole scenario: the world, who lives in it, and what happens when."""
 
+import re
 import tomllib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -10,14 +11,19 @@ from pydantic import Field, model_validator
 from atron.core_world.changes import Call, Drop, Set
 from atron.core_world.scenario import Ticks, WorldScenario
 from atron.errors import AtronError
-from atron.lab.tiling import tiled
+from atron.lab.limits import Budget
+from atron.lab.tiling import MOST_TILES, tiled
 from atron.protocol.names import Name, founders
 from atron.robot.minds import MOST_DRIFT
 from atron.robot.settings import MindSettings
 from atron.settings import Settings, assign
 
 MOST_ROBOTS = 2000
-LONGEST_FILE = 10_000_000
+LONGEST_FILE = 5_000_000
+FORMAT = 1
+
+# tomllib takes quadratic time over the parts of one dotted key.
+_DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){32}""")
 
 
 class Timed(Settings):
@@ -30,6 +36,7 @@ class Birth(Timed):
 
     change: Literal["birth"]
     robot: Name
+    """Its name."""
 
 
 class Removal(Timed):
@@ -37,6 +44,7 @@ class Removal(Timed):
 
     change: Literal["removal"]
     robot: Name
+    """Its name."""
 
 
 class Return(Timed):
@@ -44,6 +52,7 @@ class Return(Timed):
 
     change: Literal["return"]
     robot: Name
+    """Its name."""
     from_tick: Ticks | None = None
     """The tick after which that mind was kept; by default, the last that it lived."""
     drift: float = Field(0.0, ge=0, le=MOST_DRIFT)
@@ -73,6 +82,7 @@ class Scenario(WorldScenario):
     robots: int = Field(8, ge=0, le=MOST_ROBOTS)
     """The number of founders, named r1, r2, ..."""
     mind: MindSettings = MindSettings()
+    """The built-in mind."""
     minds: dict[Name, str] = Field({}, max_length=MOST_ROBOTS)
     """Robots with a mind of your own: name = "package.module:Class"."""
     schedule: list[Entry] = Field([], max_length=100_000)
@@ -91,12 +101,14 @@ class Scenario(WorldScenario):
         born = dict.fromkeys(self.founders, 1)
         living = set(born)
         world = self.world()
+        budget = Budget(world, sum(isinstance(entry, Set | Drop) for entry in self.schedule))
         for entry in self.timetable:
             where = f"schedule, tick {entry.tick}"
             if isinstance(entry, Set | Drop):
                 try:
                     world = entry.applied_to(world)
-                except AtronError as error:
+                    budget.spend(world, entry.tick)
+                except (AtronError, ValueError) as error:
                     raise ValueError(f"{where}: {error}") from None
             elif isinstance(entry, Birth):
                 if entry.robot in born:
@@ -112,25 +124,38 @@ class Scenario(WorldScenario):
                 if not born.get(entry.robot, entry.tick) <= kept < entry.tick:
                     raise ValueError(f"{where}: {entry.robot} has no mind of tick {kept} yet")
                 living.add(entry.robot)
+        for name in self.minds.keys() - born:
+            raise ValueError(f"minds.{name}: no founder and no birth of the schedule has that name")
         return self
+
+
+class Preamble(Settings):
+    """Keys that are used up as a scenario is read."""
+
+    base: str | None = None
+    """A built-in scenario that this file amends. With it, kinds and villages are added to its own."""
+    tiles: int = Field(1, ge=1, le=MOST_TILES, strict=True)
+    """The whole field is repeated this many times each way, for a larger society."""
 
 
 def load_scenario(
     source: "str | Path | Scenario | None" = None, settings: Mapping[str, Any] | None = None
 ) -> Scenario:
-    """A built-in scenario by name or a TOML file, with `settings` put at their dotted keys.
-
-    Two keys are read here and are gone from the result. `base` names a built-in scenario that a
-    file amends. `tiles = n` repeats the whole field n times each way, for a larger society.
-    """
-    table = source.model_dump(mode="json") if isinstance(source, Scenario) else _read(source)
+    """A built-in scenario by name or a TOML file, with `settings` put at their dotted keys."""
     settings = dict(settings or {})
-    tiles = settings.pop("tiles", table.pop("tiles", 1))
     try:
+        table = source.model_dump(mode="json") if isinstance(source, Scenario) else _read(source)
+        tiles = Preamble.check({"tiles": settings.pop("tiles", table.pop("tiles", 1))}).tiles
+        if "base" in settings:
+            raise AtronError("base is a key of files only; name the built-in scenario itself")
         return Scenario.check(tiled(assign(_filled(table), settings), tiles))
-    except AtronError as error:
+    except FileNotFoundError:
+        names = ", ".join(built_in())
+        raise AtronError(f"{source} is no file and no built-in scenario ({names})") from None
+    except (AtronError, RecursionError) as error:
+        cause = error if isinstance(error, AtronError) else "its values are nested too deeply"
         is_file = isinstance(source, str | Path) and str(source) not in built_in()
-        raise AtronError(f"{source if is_file else 'scenario'}: {error}") from None
+        raise AtronError(f"{source if is_file else 'scenario'}: {cause}") from None
 
 
 def parse_settings(pairs: Iterable[str]) -> dict[str, Any]:
@@ -141,8 +166,8 @@ def parse_settings(pairs: Iterable[str]) -> dict[str, Any]:
         if not equals or not key:
             raise AtronError(f"a setting is written KEY=VALUE, not {pair!r}")
         try:
-            settings[key] = tomllib.loads(f"value = {text}")["value"]
-        except (tomllib.TOMLDecodeError, RecursionError):
+            (settings[key],) = _parse(f"value = {text}").values()
+        except (ValueError, RecursionError):
             settings[key] = text
     return settings
 
@@ -157,25 +182,58 @@ def _read(source: str | Path | None) -> dict[str, Any]:
     path = built_in().get(str(source or "default")) or Path(source or "")
     try:
         with path.open(encoding="utf-8-sig") as file:
-            text = file.read(LONGEST_FILE + 1)
-        if len(text) > LONGEST_FILE:
-            raise AtronError(f"{path}: a scenario holds at most {LONGEST_FILE:,} characters")
-        table = tomllib.loads(text)
+            table = _parse(file.read(LONGEST_FILE + 1))
     except FileNotFoundError:
-        names = ", ".join(built_in())
-        raise AtronError(f"{source} is no file and no built-in scenario ({names})") from None
+        raise
     except UnicodeDecodeError:
-        raise AtronError(f"{path}: a scenario must be saved as UTF-8") from None
-    except RecursionError:
-        raise AtronError(f"{path}: its values are nested too deeply") from None
+        raise AtronError("a scenario must be saved as UTF-8") from None
     except (OSError, ValueError) as error:
-        raise AtronError(f"{path}: {error}") from None
+        raise AtronError(getattr(error, "strerror", None) or str(error)) from None
+    if isinstance(table.get("format"), int) and table["format"] > FORMAT:
+        raise AtronError(f"it is from a newer Atron; this version reads up to format {FORMAT}")
+    for entry in _tables(table.get("schedule")):
+        if isinstance(entry.get("values"), dict):
+            entry["values"] = dict(_dotted(entry["values"]))
     if "base" not in table:
+        _require_whole(table)
         return table
     base = table.pop("base")
     if not isinstance(base, str) or base not in built_in():
-        raise AtronError(f"{path}: base must be one of {', '.join(built_in())}, not {base!r}")
+        raise AtronError(f"base must be one of {', '.join(built_in())}, not {base!r:.60}")
     return _merged(_filled(_read(base)), table)
+
+
+def _parse(text: str) -> dict[str, Any]:
+    if len(text) > LONGEST_FILE:
+        raise ValueError(f"a scenario holds at most {LONGEST_FILE:,} characters")
+    if _DEEP_KEY.search(text):
+        raise ValueError("a key has at most 32 parts")
+    return tomllib.loads(text)
+
+
+def _tables(value: Any) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def _dotted(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """TOML reads `sky.day = 9` as a table `sky`. It means one key, and must leave the others."""
+    for key, value in table.items():
+        if isinstance(value, dict) and value:
+            yield from _dotted(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def _require_whole(table: dict[str, Any]) -> None:
+    """Whoever lists a part of a default kind or village most likely meant to amend it."""
+    for group, needed in ("things", "attributes"), ("villages", "at"):
+        listed = table.get(group)
+        for name in getattr(Scenario(), group) if isinstance(listed, dict) else ():
+            if isinstance(own := table[group].get(name), dict) and needed not in own:
+                raise AtronError(
+                    f"{group}.{name} has no `{needed}`. The {group} that a file lists are the only "
+                    'ones; to amend the default ones, begin the file with base = "default"'
+                )
 
 
 def _filled(table: dict[str, Any]) -> dict[str, Any]:

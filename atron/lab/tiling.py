@@ -3,20 +3,23 @@
 import copy
 from typing import Any
 
-from atron.core_world.scenario import WorldScenario
+from atron.core_world.scenario import LARGEST_FIELD, WorldScenario
 from atron.errors import AtronError
+from atron.lab.limits import MOST_SHAPES, shapes
 
 MOST_TILES = 20
 
 
-def tiled(table: dict[str, Any], tiles: Any) -> dict[str, Any]:
+def tiled(table: dict[str, Any], tiles: int) -> dict[str, Any]:
     """A scenario's table with its field repeated `tiles` times each way."""
-    if type(tiles) is not int or not 1 <= tiles <= MOST_TILES:
-        raise AtronError(f"tiles must be a whole number from 1 to {MOST_TILES}, not {tiles!r}")
     if tiles == 1:
         return table
-    own = {key: table[key] for key in WorldScenario.model_fields}
-    tile = WorldScenario.check(own).model_dump(mode="json")
+    own = WorldScenario.check({key: table[key] for key in WorldScenario.model_fields})
+    if tiles * max(own.field.width, own.field.height) > LARGEST_FIELD:
+        raise AtronError(f"with {tiles} tiles each way the field is over {LARGEST_FIELD:,} across")
+    if tiles**2 * shapes(own) > MOST_SHAPES:
+        raise AtronError(f"{tiles**2} tiles have over {MOST_SHAPES:,} patches and river points")
+    tile = own.model_dump(mode="json")
     world = copy.deepcopy(tile)
     width, height = tile["field"]["width"], tile["field"]["height"]
     corners = [(column * width, row * height) for column in range(tiles) for row in range(tiles)]
