@@ -6,12 +6,13 @@ so a long run takes no more room than a short one.
 
 import bisect
 import time
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import orjson
 
 from atron.errors import AtronError
-from atron.monitor.character import Character
+from atron.monitor.character import SAMPLE_EVERY, Character
 from atron.monitor.lines import Record, span
 from atron.monitor.log import Log
 from atron.monitor.measures import Measures
@@ -22,6 +23,7 @@ FIRST_SPACING = 50  # ticks
 PER = 1000  # harm and food are given for so many ticks, and averaged over at least as many
 SERIES = ("tick", "score", "distinct", "harm", "food")
 MOST_MARKS = 100
+CROWD = 32  # robots
 THRIFT = 50  # the newest moment is worked out again only after so many times what it took
 
 
@@ -48,27 +50,37 @@ class Chronicle:
             self.measures, self._character = Measures(log.header), Character(log.header)
 
     def read(self, seconds: float) -> bool:
-        """Read on for that long. Returns whether all that can be read has been."""
-        deadline = time.monotonic() + seconds
+        """Read on for so much processor time. Returns whether all that can be read has been."""
+        deadline = time.thread_time() + seconds
         try:
-            for record in self.log.records(self.tick + 1) if not self.fault else ():
-                self.add(record)
-                if time.monotonic() > deadline:
-                    return False
+            return bool(self.fault) or self.take(self.log.records(self.tick + 1), deadline)
         except AtronError as error:
             self.fault = str(error)
+            return True
+
+    def take(self, records: Iterable[Record], deadline: float = float("inf")) -> bool:
+        """Add the log's next records. Returns whether they ended before the deadline."""
+        self._space_for(self.log.last_tick)
+        with trusting_scenario(self.log):
+            for record in records:
+                self.tick = span(record)[1]
+                if record["kind"] == "tick":
+                    self._add(record)
+                if self.tick % 16 == 0 and time.thread_time() > deadline:
+                    return False
         return True
 
-    def add(self, record: Record) -> None:
-        with trusting_scenario(self.log):
-            self.measures.add(record)
+    def _add(self, record: Record) -> None:
+        self.measures.add(record)
+        # Where robots stand is costly to judge in a crowd, so it is judged more rarely there.
+        rarity = 3 if len(record["robots"]) <= CROWD else 21
+        if self.tick % (rarity * SAMPLE_EVERY) == 0:
             self._character.add(record)
-        self.tick = span(record)[1]
-        if self.tick >= self._due and record["kind"] == "tick":
+        elif record["events"]:
+            self._character.add(record | {"robots": {}})
+        if self.tick >= self._due:
             self.moments.append(self._now())
-            if len(self.moments) == MOST_MOMENTS:
-                del self.moments[::2]
-                self._spacing *= 2
+            self._space_for(self.tick)
             self._due = (self.tick // self._spacing + 1) * self._spacing
 
     def so_far(self) -> list[Moment]:
@@ -92,6 +104,12 @@ class Chronicle:
             "changes": changes[-MOST_MARKS:],
             "moment": orjson.Fragment(moments[count - 1].json) if count else None,
         }
+
+    def _space_for(self, last: int) -> None:
+        while last > MOST_MOMENTS * self._spacing:
+            self._spacing *= 2
+            firsts = {m.tick // self._spacing: m for m in reversed(self.moments)}
+            self.moments = list(reversed(firsts.values()))
 
     def _now(self) -> Moment:
         summary = self.measures.summary()

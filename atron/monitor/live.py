@@ -33,7 +33,7 @@ Control = Callable[[dict[str, Any]], Awaitable[dict[str, Any]]]
 LARGEST_REQUEST = 2**20
 SLICE = 0.01  # seconds of reading the log, between which requests are answered
 # The share of the time that reading the log may take.
-UNWATCHED, BESIDE_A_RACING_WORLD, WATCHED = 0.01, 0.06, 0.9
+UNWATCHED, BESIDE_A_RACING_WORLD, WATCHED = 0.01, 0.08, 0.9
 
 
 class Plain(Settings):
@@ -180,20 +180,22 @@ class LivePage:
 
     @property
     def _watched(self) -> bool:
-        return time.monotonic() - self._asked < 2
+        return time.monotonic() - self._asked < 1
 
     def _duty(self) -> float:
         racing = self.world_is_there and self._pace == {"paused": False, "rate": None}
         if self._control and not self._watched:
-            return UNWATCHED
+            return 0.0 if racing else UNWATCHED
         return BESIDE_A_RACING_WORLD if racing else WATCHED
 
     async def _keep_reading(self) -> None:
         while True:
-            done = True
+            duty, rest = self._duty(), 0.25
             with contextlib.suppress(AtronError):  # The page is told when it asks.
-                done = self._open()[1].read(SLICE)
-            await asyncio.sleep(max(0.25 * done, SLICE / self._duty() - SLICE))
+                if duty:
+                    done = self._open()[1].read(SLICE)
+                    rest = max(rest * done, SLICE / duty - SLICE)
+            await asyncio.sleep(rest)
 
     async def _keep_pace(self) -> None:
         """Another page, or a world that came back, may have changed the pace."""

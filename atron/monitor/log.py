@@ -108,7 +108,7 @@ class Log:
             with contextlib.ExitStack() as stack:
                 newest = None
                 with contextlib.suppress(FileNotFoundError):
-                    newest = stack.enter_context(self.path.open("rb"))
+                    newest = stack.enter_context(self.path.open("rb", buffering=2**16))
                 yield segments.found(self.folder) if self.path.name == NAME else [], newest
         except OSError as error:
             raise AtronError(f"cannot read {self.path}: {error.strerror}.") from None

@@ -45,18 +45,15 @@ class Replay:
         """Look for interventions up to tick `last`. Returns whether the time was enough."""
         deadline = time.monotonic() + seconds
         while self.searched < last and time.monotonic() < deadline:
-            stop = min(last, self.searched + _STRIDE)
+            stop = min(last, self.searched + _STRIDE) if seconds < float("inf") else last
             for record in self.log.mentioning("changed", self.searched + 1, stop):
-                self.note(record)
+                changes = [event for event in record["events"] if event["event"] == "changed"]
+                if changes:
+                    self.changes.append(record["tick"])
+                if any("scenario" in change for change in changes):
+                    self.stages.append(record["tick"])
             self.searched = stop
         return self.searched >= last
-
-    def note(self, record: Record) -> None:
-        changes = [event for event in record["events"] if event["event"] == "changed"]
-        if changes:
-            self.changes.append(record["tick"])
-        if any("scenario" in change for change in changes):
-            self.stages.append(record["tick"])
 
     def scene(self, tick: int, after: int) -> dict[str, Any]:
         """What a page that has the ticks up to `after` needs, to show `tick`."""

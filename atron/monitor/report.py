@@ -41,10 +41,8 @@ def write_report(log: Log, out: Path, records: Iterable[Record] | None = None) -
 
 def _digest(log: Log, records: Iterable[Record]) -> dict[str, Any]:
     replay, chronicle = Replay(log), Chronicle(log)
-    for record in records:
-        chronicle.add(record)
-        if record["kind"] == "tick":
-            replay.note(record)
+    chronicle.take(records)
+    replay.search(chronicle.tick)
     summary = chronicle.measures.summary()
     last = summary["ticks"]
     if not last:

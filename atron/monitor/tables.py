@@ -132,7 +132,7 @@ def write_tables(
             for number, (name, batch) in enumerate(batches):
                 if kind == "csv":
                     with (drafts / files[name]).open("ab") as file:
-                        _harmless(batch).write_csv(file, include_header=file.tell() == 0)
+                        harmless(batch).write_csv(file, include_header=file.tell() == 0)
                 else:
                     batch.write_parquet(drafts / f"{name}-{number:09}", compression="lz4")
             for name, file_name in files.items():
@@ -166,6 +166,6 @@ def _batches(records: Iterable[Record], names: Sequence[str]) -> Iterator[tuple[
         yield name, TABLES[name].frame(rows)
 
 
-def _harmless(batch: pl.DataFrame) -> pl.DataFrame:
+def harmless(batch: pl.DataFrame) -> pl.DataFrame:
     """A spreadsheet runs a cell that begins like a formula; a leading ' keeps it text."""
     return batch.with_columns(pl.col(pl.String).str.replace(r"^(\s*[=+\-@]|[\t\r])", "'${1}"))

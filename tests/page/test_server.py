@@ -126,6 +126,6 @@ def test_the_chronicle_stays_small_and_counts_harm_and_food_exactly(finished, mo
     story = Chronicle(Log(finished))
     assert story.read(600)
     series = story.outline(3000, [])["series"]
-    assert series["tick"] == list(range(200, 3001, 200))
+    assert series["tick"] == [50, *range(200, 3001, 200)]
     late = [event["event"] for record in Log(finished).ticks(2001) for event in record["events"]]
     assert (series["harm"][-1], series["food"][-1]) == (late.count("hurt"), late.count("gathered"))

@@ -15,31 +15,30 @@ export class Field extends EventTarget {
   camera = new Camera();
   scenario = null;
   followed = null; // a robot's name
-  stale = true; // set it to have the picture drawn again
   #ground = new Ground();
   #sky = new Sky();
-  #drawn = null;
+  #due = false;
 
   constructor(canvas, scene) {
     super();
     Object.assign(this, { canvas, scene });
     new ResizeObserver(([{ contentRect }]) => {
       Object.assign(this.camera, { width: contentRect.width || 1, height: contentRect.height || 1 });
-      this.stale = true;
+      this.redraw();
     }).observe(canvas);
   }
 
   stage(scenario) {
     this.scenario = scenario;
     this.camera.frame(scenario.field);
-    this.stale = true;
+    this.redraw();
   }
 
   follow(name) {
     if (name === this.followed) return;
     this.followed = name;
     if (name) this.camera.zoomBy(Math.max(this.camera.zoom > 1 ? 1 : 1.6, FOLLOWING_SCALE / this.camera.scale));
-    this.stale = true;
+    this.redraw();
     this.dispatchEvent(new Event("follow"));
   }
 
@@ -50,12 +49,18 @@ export class Field extends EventTarget {
     return robots.filter((robot) => far(robot) < 24).sort((a, b) => far(a) - far(b))[0]?.[0] ?? null;
   }
 
-  /** Draw, if anything has changed. */
-  draw() {
+  /** Draw the picture anew, and go on doing so while anything moves. A still page does no work. */
+  redraw() {
+    if (!this.#due) requestAnimationFrame(() => this.#draw());
+    this.#due = true;
+  }
+
+  #draw() {
     const { scene, camera, scenario, followed } = this;
-    if (!scenario || (!this.stale && this.#drawn === `${scene.time} ${scene.racing}`)) return;
-    this.#drawn = `${scene.time} ${scene.racing}`;
-    this.stale = Boolean(scene.frame) && this.#sky.approach(scene);
+    this.#due = false;
+    if (!scenario) return;
+    const moving = [scene.glide(), scene.frame && this.#sky.approach(scene)];
+    if (moving.some(Boolean)) this.redraw();
     const places = scene.frame ? scene.robots() : new Map();
     if (places.has(followed)) camera.track(places.get(followed));
     const pen = penFor(this.canvas, camera.width, camera.height);

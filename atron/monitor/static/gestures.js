@@ -12,12 +12,12 @@ export function wireGestures(field, tapped) {
 
   const zoom = (factor, pivot) => {
     camera.zoomBy(factor, pivot);
-    field.stale = true;
+    field.redraw();
   };
   const pan = (right, down) => {
     field.follow(null);
     camera.pan(right, down);
-    field.stale = true;
+    field.redraw();
   };
   const fit = () => {
     field.follow(null);

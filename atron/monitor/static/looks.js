@@ -1,6 +1,6 @@
 // How things and robots look. Each kind differs in shape as well as in colour.
 
-import { element, penFor } from "./dom.js";
+import { element } from "./dom.js";
 import { FONT, INK } from "./paint.js";
 
 // Okabe and Ito's colours, lightened so that dark text reads on each.
@@ -109,11 +109,19 @@ export function drawLook(pen, { layers, initial }, size) {
   }
 }
 
+const ICON = 64; // pixels
+const icons = new Map(); // from a look to the class of the style sheet that shows it
+
 /** A look as an element of the document. */
 export function icon(look, size) {
-  const canvas = element("canvas", { class: "icon", "aria-hidden": true, style: { width: `${size}px` } });
-  const pen = penFor(canvas, size, size);
-  pen.translate(size / 2, size / 2);
-  drawLook(pen, look, size);
-  return canvas;
+  const key = JSON.stringify(look);
+  if (!icons.has(key)) {
+    const canvas = element("canvas", { width: ICON, height: ICON });
+    const pen = canvas.getContext("2d");
+    pen.translate(ICON / 2, ICON / 2);
+    drawLook(pen, look, ICON);
+    icons.set(key, `look-${icons.size}`);
+    document.styleSheets[0].insertRule(`.${icons.get(key)} { background-image: url(${canvas.toDataURL()}) }`);
+  }
+  return element("i", { class: `icon ${icons.get(key)}`, style: { "--size": `${size / 14}rem` } });
 }

@@ -45,7 +45,7 @@ function showAll() {
   translate();
   if (stored) showSummary(stored, player);
   if (player.stage) write(byId("run"), `${player.stage.name} · ${say("seed {0}", player.stage.seed)}`);
-  field.stale = true;
+  field.redraw();
   hands.show();
   stream.show();
   showMeasures();
@@ -56,10 +56,8 @@ player.addEventListener("stage", () => {
   field.stage(player.stage.scenario);
   showAll();
 });
-player.addEventListener("frames", ({ detail }) => {
-  field.stale = true;
-  stream.add(detail, player.cursor === null);
-});
+player.addEventListener("moved", () => field.redraw());
+player.addEventListener("frames", ({ detail }) => stream.add(detail, player.cursor === null));
 player.addEventListener("chronicle", showMeasures);
 field.addEventListener("follow", showAll);
 byId("language").onclick = () => {
@@ -94,12 +92,5 @@ addEventListener("keydown", (event) => {
   KEYS[event.key]();
 });
 
-let before = 0;
-requestAnimationFrame(function animate(now) {
-  requestAnimationFrame(animate);
-  player.animate(now - before);
-  before = now;
-  field.draw();
-});
 showAll();
 player.run();

@@ -5,7 +5,7 @@ import { Refusal } from "./source.js";
 
 // Milliseconds between two questions to the server.
 const SMOOTH = 80;
-const RACING = 400; // a world too quick to animate gets the processor instead
+const RACING = 500; // a world too quick to animate gets the processor instead
 const IDLE = 250;
 const RETRY = 700;
 const MEASURES = 800;
@@ -20,7 +20,6 @@ export class Player extends EventTarget {
   cursor = null; // the tick to show, or null for the newest
   playing = false;
   speed = 20; // ticks a second, while playing the log
-  #glide = 0; // ticks a millisecond
   #measured = 0;
   #hurried = false;
   #wake = () => {};
@@ -74,11 +73,6 @@ export class Player extends EventTarget {
     this.#wake();
   }
 
-  /** Move the scene on by some milliseconds. */
-  animate(elapsed) {
-    this.scene.time = Math.min(this.scene.newest, this.scene.time + this.#glide * elapsed);
-  }
-
   async run() {
     for (let before = performance.now(); ; ) {
       await new Promise(requestAnimationFrame); // A hidden page asks nothing.
@@ -120,15 +114,15 @@ export class Player extends EventTarget {
       this.#tell("stage");
     }
     let rest = this.playing ? SMOOTH : IDLE;
+    if (scene.racing || news.frames.length) this.#tell("moved");
     scene.racing = false;
     if (news.frames.length) {
-      const follows = scene.add(news.frames);
+      const follows = scene.add(news.frames, 1.7 * SMOOTH);
       scene.racing = !follows && (this.cursor === null || this.playing);
-      this.#glide = (scene.newest - scene.time) / (1.6 * SMOOTH);
       this.#tell("frames", { frames: [...(news.prelude ?? []), ...news.frames], follows });
       rest = follows || this.cursor !== null ? SMOOTH : RACING;
     }
-    if (performance.now() - this.#measured > MEASURES || !this.#measured) {
+    if (performance.now() - this.#measured > (scene.racing ? 2 : 1) * MEASURES || !this.#measured) {
       if (!this.#hurried) this.#measured = performance.now(); // else it is for a tick already left
       this.chronicle = await source.chronicle(at);
       this.#tell("chronicle");

@@ -7,6 +7,8 @@ export class Scene {
   frames = []; // tick records without a hole, oldest first
   time = 0; // a tick, with a fraction
   racing = false; // whether time passes too quickly to show every tick
+  #pace = 0; // ticks a millisecond
+  #clock = 0;
 
   get newest() {
     return this.frames.at(-1)?.tick ?? 0;
@@ -21,12 +23,25 @@ export class Scene {
     return this.frames.length - 1 - (this.newest - Math.ceil(this.time));
   }
 
-  /** Take in records. Returns whether they go on from those before; else the scene jumps. */
-  add(frames) {
+  /**
+   * Take in records, and reach the newest within some milliseconds.
+   * Returns whether they go on from those before; else the scene jumps.
+   */
+  add(frames, within) {
     const follows = this.frames.length > 0 && frames[0].tick === this.newest + 1;
+    this.glide();
     this.frames = (follows ? [...this.frames, ...frames] : frames).slice(-KEPT);
     this.time = follows ? Math.max(this.time, this.frames[0].tick) : this.newest;
+    this.#pace = (this.newest - this.time) / within;
     return follows;
+  }
+
+  /** Let time pass. Returns whether there is further to go. */
+  glide() {
+    const now = performance.now();
+    this.time = Math.min(this.newest, this.time + this.#pace * (now - this.#clock));
+    this.#clock = now;
+    return this.time < this.newest;
   }
 
   /** The records of the last `ticks` ticks up to the one shown, oldest first. */

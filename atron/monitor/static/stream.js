@@ -5,7 +5,7 @@ import { named, number, say, spell } from "./language.js";
 import { icon, lookOf, robotLook } from "./looks.js";
 
 const KEPT = 300;
-const SHOWN = 40;
+const SHOWN = 30;
 const REPEAT = 60; // ticks within which the same event is counted, not told again
 const PACE = 700; // milliseconds between two updates
 
@@ -45,6 +45,7 @@ export class Stream {
 
   add({ frames, follows }, live) {
     if (!follows && (!live || frames[0].tick <= this.#before?.tick)) [this.#speech, this.#deeds, this.#before] = [[], [], null];
+    const begun = this.#before !== null;
     for (const frame of frames) {
       const [before, clear] = [this.#before ?? frame, frame.weather === "clear"];
       if (before.night !== frame.night) this.#note({ event: "light", night: frame.night }, frame.tick);
@@ -52,7 +53,7 @@ export class Stream {
       for (const event of frame.events) this.#note(event, frame.tick);
       this.#before = frame;
     }
-    this.#due ??= setTimeout(() => this.show(), this.#deeds.length > 1 && (follows || live) ? PACE : 0);
+    this.#due ??= setTimeout(() => this.show(), begun ? (follows ? PACE : 3 * PACE) : 0);
   }
 
   #note(event, tick) {
