@@ -64,6 +64,8 @@ def find(text: str, separator: str | None, header: bool | None) -> Layout:
         # Of several rows of text the fullest names the columns; the others hold groups or units.
         chief = max(headers, key=lambda place: _filled(sample[place][1]))
         names, under = sample[chief][1], [line for line, _ in sample[chief + 1 : top]]
+        if names[0] == "#" and len(names) == len(first) + 1:
+            names = names[1:]  # numpy writes its header as a comment.
     elif header:
         names, under, line = first, [], line + 1
     else:
@@ -93,7 +95,8 @@ def _heading(rows: list[list[str]], numeric: list[int], usual: int) -> tuple[int
     if headers := [place for place in range(top) if is_header(rows[place])]:
         # Under the header, a narrow row is a row of units, or data with gaps.
         end = headers[-1] + 1
-        return end + (end < top and _is_worded(rows[end], numeric)), headers
+        dashes = end < len(rows) - 1 and set(rows[end]) <= {"", "-"}
+        return end + (dashes or (end < top and _is_worded(rows[end], numeric))), headers
     gappy = (n for n in range(top) if _numbers(rows[n]) and not rows[n][0].endswith(":"))
     return next(gappy, top), []
 

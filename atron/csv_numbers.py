@@ -15,12 +15,13 @@ _SPELLINGS = {
 }
 _CURRENCY = r"\s*[$€£¥]\s*"
 _LOOSELY = re.compile(rf"[-+−(]?({_CURRENCY})?[-+−]?[.,]?\d[\d.,'’ ]*(e[-+]?\d+)?[-)%$€£¥]?")
+_DATE = re.compile(r"\d+\.\d\d?\.\d+")
 
 
 def looks_numeric(cell: str) -> bool:
     """Whether a cell is meant as a number, rightly spelt or not."""
     text = unicodedata.normalize("NFKC", cell).strip().lower()
-    return text in _TRUTHS or bool(_LOOSELY.fullmatch(text))
+    return text in _TRUTHS or bool(_LOOSELY.fullmatch(text) and not _DATE.fullmatch(text))
 
 
 def tidy(cells: pl.Series) -> pl.Series:

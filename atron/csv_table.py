@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from atron import csv_layout, csv_numbers
 from atron.csv_layout import Layout
 from atron.errors import AtronError
+from atron.robot.memory.checks import LARGEST_VALUE
 
 LARGEST_FILE = 2**30
 
@@ -101,9 +102,10 @@ def _table(text: str, dialect: Dialect) -> Table:
     if len(used) == 1 and (bits := _bits(numbers.to_series())) is not None:
         numbers, titles = bits, bits.columns
     values = _values(numbers, dialect.decimal, layout.separator, lines)
-    whole = np.isfinite(values).all(axis=1)
+    usable = np.abs(values) <= LARGEST_VALUE
+    whole: NDArray[np.bool_] = np.asarray(usable.all(axis=1))
     if not whole.all() and not (dialect.skip_incomplete and whole.any()):
-        row, column = (int(place) for place in np.argwhere(~np.isfinite(values))[0])
+        row, column = (int(place) for place in np.argwhere(~usable)[0])
         found = numbers[row, column]
         raise AtronError(
             f"line {lines[row]} has {repr(found[:40]) if found else 'nothing'} for"

@@ -66,6 +66,8 @@ def art(
     binary = kind == "art1" if kind else bool(np.isin(X, (0, 1)).all())
     if complement and not binary:
         raise AtronError("--complement is for ART-1, whose values are all 0 or 1.")
+    if not binary and X.shape[1] == 1:
+        raise AtronError("ART-2 sorts rows by their direction, which takes two columns or more.")
     _check_rows(file, table, X, binary, complement)
     model = ART1(complement=complement) if binary else ART2()
     given = {"vigilance": vigilance, "rate": rate, "max_nodes": max_nodes, "epochs": epochs}

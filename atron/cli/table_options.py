@@ -71,7 +71,7 @@ def check_outputs(source: Path | None, *outputs: Path | None) -> None:
 
 def describe(table: "Table") -> None:
     names = ", ".join(table.names[:12]) + (", …" if len(table.names) > 12 else "")
-    print(printable(f"{len(table.values):,} rows of {len(table.names)} columns: {names}"))
+    print(printable(f"Data: {len(table.values):,} × {len(table.names)} ({names})"))
     for note in table.notes:
         print(printable(note))
 

@@ -98,10 +98,16 @@ class ART2(ART):
 
 @kernel
 def _dot(a: Floats, b: Floats) -> float:
-    total = 0.0
-    for i in range(len(a)):
-        total += a[i] * b[i]
-    return total
+    """In four running sums, which the processor can advance side by side."""
+    first = second = third = fourth = 0.0
+    for quarter in range(len(a) // 4):
+        first += a[4 * quarter] * b[4 * quarter]
+        second += a[4 * quarter + 1] * b[4 * quarter + 1]
+        third += a[4 * quarter + 2] * b[4 * quarter + 2]
+        fourth += a[4 * quarter + 3] * b[4 * quarter + 3]
+    for i in range(len(a) // 4 * 4, len(a)):
+        first += a[i] * b[i]
+    return first + second + third + fourth
 
 
 @kernel
