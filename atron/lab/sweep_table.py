@@ -10,7 +10,7 @@ import polars as pl
 
 from atron.lab.statistics import interval
 from atron.lab.trial import Figures, Trial, measure_names, shown
-from atron.monitor.tables import _harmless as harmless
+from atron.monitor.tables import harmless
 from atron.storage import write_whole
 
 
