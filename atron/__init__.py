@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from atron.errors import AtronError
     from atron.lab.launcher import Result, fork, resume, run
+    from atron.lab.sweep import sweep
 
-__all__ = ["AtronError", "Result", "fork", "resume", "run"]
+__all__ = ["AtronError", "Result", "fork", "resume", "run", "sweep"]
 
 # Each name is loaded when it is first used, so that a robot's process loads only a robot.
 _HOMES = {
@@ -20,6 +21,7 @@ _HOMES = {
     "fork": "atron.lab.launcher",
     "resume": "atron.lab.launcher",
     "run": "atron.lab.launcher",
+    "sweep": "atron.lab.sweep",
 }
 
 
