@@ -25,6 +25,7 @@ from atron.errors import AtronError
 from atron.lab.forking import die_with
 from atron.lab.scenario import Scenario
 from atron.lab.society import Society
+from atron.lab.warming import load_kernels
 from atron.process import say
 
 Job = TypeVar("Job")
@@ -202,6 +203,7 @@ def _packed(result: Any) -> bytes:
 
 @cache
 def _load_kernels() -> None:
+    load_kernels(world_too=True)
     deque(Society(Scenario(), 0).run(20), maxlen=0)
 
 
