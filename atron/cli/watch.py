@@ -24,14 +24,21 @@ class Format(StrEnum):
 
 def view(
     folder: Folder,
-    port: Annotated[int, typer.Option(help="The page's port; 0 finds a free one.")] = 8000,
+    port: Annotated[
+        int | None, typer.Option(help="The page's port; else 8000, or a free one if that is taken.")
+    ] = None,
     host: Annotated[str, typer.Option(help="0.0.0.0 shows it to other machines.")] = "127.0.0.1",
 ) -> None:
     """Replay a finished, running or crashed run in the browser, until Ctrl-C."""
     from atron.monitor.live import LivePage
 
     log = Log(folder)
-    page = LivePage(folder, None, port, host)
+    try:
+        page = LivePage(folder, None, 8000 if port is None else port, host)
+    except AtronError:
+        if port is not None:
+            raise
+        page = LivePage(folder, None, 0, host)  # The run's own live page may well have 8000.
     print(f"Replaying {log.last_tick:,} ticks. Ctrl-C stops.", file=sys.stderr)
     print(page.url, flush=True)
     page.server.run()

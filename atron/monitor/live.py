@@ -82,7 +82,7 @@ class LivePage:
             self._route("/chronicle", self._chronicle),
             self._route("/scenario.toml", self._scenario),
             self._route("/control", self._steer, "POST"),
-            Mount("/", StaticFiles(directory=STATIC, html=True)),
+            Mount("/", _Uncached(directory=STATIC, html=True)),
         ]
         self.server = LocalPage(Starlette(routes=routes, lifespan=self._working), port, host)
         self.port = self.server.port
@@ -204,6 +204,15 @@ class LivePage:
                 with contextlib.suppress(AtronError):
                     self._pace = await self._control({"do": "pace"})
             await asyncio.sleep(1 if self._pace else 0.1)
+
+
+class _Uncached(StaticFiles):
+    """Tomorrow this port may serve another release, or another page with the same file names."""
+
+    def file_response(self, *arguments: Any, **options: Any) -> Response:
+        response = super().file_response(*arguments, **options)
+        response.headers["Cache-Control"] = "no-store"
+        return response
 
 
 def _number(request: Request, key: str, default: int) -> int:

@@ -44,6 +44,7 @@ export class Characters {
     const rows = robots.map((name, row) =>
       element("tr", {}, element("th", { scope: "row" }, robotButton(name, this.field)), ...this.#cells[row]),
     );
+    for (const row of rows) row.querySelector("button").tabIndex = -1; // The table of words has them.
     byId("characters").replaceChildren(
       element("thead", {}, element("tr", {}, element("th"), ...heads)),
       element("tbody", {}, ...rows),

@@ -66,7 +66,7 @@ function draw({ key, colour, canvas, top, rule }, { series, moment, changes }, k
     const [value, name] = rule(kinds);
     const y = at(0, value)[1];
     line([0, value], [last, value], "#ffffff40", [3, 4]);
-    pen.fillText(say(name), width - 10, y < height / 2 ? y + 14 : y - 4);
+    pen.fillText(say(name), width - 10, y - 4);
   }
   pen.textAlign = "left";
   pen.fillText(number(highest), 4, 9);

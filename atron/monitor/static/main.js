@@ -44,7 +44,10 @@ function showMeasures() {
 function showAll() {
   translate();
   if (stored) showSummary(stored, player);
-  if (player.stage) write(byId("run"), `${player.stage.name} · ${say("seed {0}", player.stage.seed)}`);
+  if (player.stage) {
+    write(byId("run"), `${player.stage.name} · ${say("seed {0}", player.stage.seed)}`);
+    document.title = `${player.stage.name} · Atron`;
+  }
   field.redraw();
   hands.show();
   stream.show();

@@ -53,7 +53,14 @@ export class Stream {
       for (const event of frame.events) this.#note(event, frame.tick);
       this.#before = frame;
     }
-    this.#due ??= setTimeout(() => this.show(), begun ? (follows ? PACE : 3 * PACE) : 0);
+    this.#due ??= setTimeout(() => this.#showUnlessRead(), begun ? (follows ? PACE : 3 * PACE) : 0);
+  }
+
+  /** The list stands still under the mouse and the keyboard's focus. */
+  #showUnlessRead() {
+    const held = matchMedia("(hover: hover)").matches ? ":hover, :focus-visible" : ":focus-visible";
+    if (byId("events").matches(held)) this.#due = setTimeout(() => this.#showUnlessRead(), PACE);
+    else this.show();
   }
 
   #note(event, tick) {

@@ -33,6 +33,10 @@ export class WordTable {
         fill(cell, word, word === undefined ? "unsaid" : agrees || "own");
       });
     });
+    this.#cells[0].forEach((head, column) => {
+      const agreeing = this.#cells.slice(1).filter((row) => row[column].matches(".agreed, .shared"));
+      head.style.setProperty("--share", (agreeing.length / robots.length || 0).toFixed(2));
+    });
   }
 
   #build(robots, kinds) {
