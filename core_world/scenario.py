@@ -52,16 +52,18 @@ class Kind(Settings):
 class Habits(Settings):
     """How all things behave."""
 
-    notice: Length = 9.0
+    notice: Length = 10.0
     """The distance at which a thing notices a robot."""
-    stamina: Ticks = 16
+    stamina: Ticks = 20
     """The ticks for which it can chase."""
     rest: Ticks = 40
     """The ticks for which it lies still after a chase."""
-    prowl: Level = 0.03
+    prowl: Level = 0.01
     """Its pace when it has noticed nobody, as a share of its speed."""
     shy: Level = 0.2
     """Its pace when it shies away, as a share of its speed."""
+    stays: Ticks = 1000
+    """The mean ticks until a thing leaves, and another appears elsewhere."""
     lasts: Ticks = 40
     """The ticks from the first bite until food is gone, and grows again elsewhere."""
 
@@ -75,7 +77,7 @@ class Body(Settings):
     """The distance walked in a tick, on open ground and when fresh."""
     sight: Length = 10.0
     """How far it sees on a clear day."""
-    hearing: Length = 40.0
+    hearing: Length = 45.0
     """How far a voice carries in clear weather."""
     reach: Length = 1.5
     """The distance at which it touches a thing."""
@@ -191,11 +193,11 @@ class WorldScenario(Settings):
     body: Body = Body()
     sky: Sky = Sky()
     villages: dict[Label, Village] = Field(
-        {"west": Village(at=(36, 40)), "east": Village(at=(84, 40))}, max_length=1000
+        {"west": Village(at=(32, 40)), "east": Village(at=(88, 40))}, max_length=1000
     )
     """The villages, by name."""
-    mountains: Cover = Cover(patches=[Patch(at=(16, 12), radius=11), Patch(at=(98, 66), radius=10)])
-    trees: Cover = Cover(patches=[Patch(at=(28, 64), radius=10), Patch(at=(90, 15), radius=10)])
+    mountains: Cover = Cover(patches=[Patch(at=(22, 19), radius=11), Patch(at=(98, 61), radius=11)])
+    trees: Cover = Cover(patches=[Patch(at=(34, 62), radius=11), Patch(at=(86, 18), radius=11)])
     river: River = River()
 
     def world(self) -> "WorldScenario":

@@ -68,6 +68,8 @@ def move_things(
             thing.eaten += 1
         elif thing.resting > 0:
             thing.resting -= 1
+        elif uniform(sky) * laws.stays < 1 and thing.run == 0:
+            appear(thing, land, sky)
         elif thing.speed > 0:
             move_thing(thing, bodies, land, sky, laws)
 

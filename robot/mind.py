@@ -127,7 +127,7 @@ class Mind:
         state = self.state
         state["traces"]["time"] = state["echoes"]["time"] = LONG_AGO
         state["other_seen"] = state["other_sensed"] = state["spoke"] = LONG_AGO
-        state["place"] = state["next_place"] = state["underfoot"] = NONE
+        state["place"] = state["step_to"] = state["underfoot"] = NONE
         state["load"] = state["until"] = 0
 
     def _make_lawful(self) -> None:

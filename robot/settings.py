@@ -22,6 +22,8 @@ class MindSettings(Settings):
 
     attractor: bool = True
     """False leaves W out of settling."""
+    puzzlement: bool = True
+    """False is not drawn to a voice whose word it does not know."""
     hindsight: bool = True
     """False ties a word only to what is in sight as it is heard."""
     imitation: bool = True
@@ -30,6 +32,8 @@ class MindSettings(Settings):
     """False never learns to seek or shun other robots."""
     world_image: bool = True
     """False heads straight for every goal."""
+    world_image_learns: bool = True
+    """False keeps the places and the World Image as they are."""
     dispositions: bool = True
     """False keeps every disposition at 1."""
 
@@ -71,13 +75,15 @@ class MindSettings(Settings):
     jolt: Amount = 0.5
     """The noise put into the activation of a restored mind."""
 
-    word_rate: Level = 0.12
+    word_rate: Level = 0.06
     """η of speech: how far one clear hearing moves a word."""
-    word_forgetting: Level = 0.12
+    coinage: Level = 0.005
+    """The claim of a word that the robot has made up and never heard."""
+    word_forgetting: Level = 0.06
     """γ of `hebb` speech."""
     topic_distance: Span = 11.0
     """How far from a speaker its topic is looked for."""
-    topic_time: Span = 50.0
+    topic_time: Span = 70.0
     """The ticks over which a sight and a voice stop seeming to belong together."""
     chatter: Level = 0.15
     """The chance of naming again a thing that is still in sight."""
@@ -86,18 +92,23 @@ class MindSettings(Settings):
     breath: Amount = 4.0
     """The least ticks between two words."""
 
-    dread_time: Span = 200.0
+    dread_time: Span = 400.0
     """The ticks for which the whereabouts of a feared thing is minded."""
     desire_time: Span = 45.0
     """The ticks for which the whereabouts of a wanted thing is minded."""
-    wariness: Span = 14.0
+    wariness: Span = 12.0
     """The distance kept from a feared thing, before caution is added."""
-    hearsay: Amount = 4.0
+    hearsay: Amount = 3.0
     """The further distance kept from one that was only heard of."""
     patience: Span = 60.0
     """The ticks spent on one random goal."""
     tiredness: Span = 0.6
     """The fatigue that sends a robot home by day; half as much does at night."""
+
+    hunger: Span = 600.0
+    """The ticks without food that double a robot's range."""
+    revisiting: Level = 0.2
+    """The chance that a new goal is a spot where it has eaten."""
 
     place_rate: Level = 0.03
     """How fast the map of places learns at birth. It falls to a tenth."""
@@ -108,11 +119,11 @@ class MindSettings(Settings):
     place_spacing: Span = 13.0
     """The distance between neighbouring places at birth."""
 
-    disposition_rate: Amount = 0.3
+    disposition_rate: Amount = 0.5
     """η of a disposition's first experience."""
-    impressionable: Span = 10.0
+    impressionable: Span = 6.0
     """The number of experiences after which that η is a quarter."""
-    setback: Amount = 1.5
+    setback: Amount = 1.0
     """The weight of a bad experience, where a good one is 1."""
     reflection: Amount = 100.0
     """The least ticks between two experiences of one disposition."""
@@ -120,14 +131,16 @@ class MindSettings(Settings):
     """The ticks of a stay at home, for each unit of `home`."""
     caution_distance: Amount = 1.0
     """The distance added to `wariness` by each unit of `caution`."""
-    curiosity_range: Amount = 6.0
+    curiosity_range: Amount = 4.0
     """The distance added to `roaming` by each unit of `curiosity`."""
-    roaming: Amount = 18.0
-    """The mean distance from home of a random goal, before curiosity is added."""
+    roaming: Amount = 22.0
+    """How far from home a fed robot cares to go, before curiosity is added."""
     company_chance: Level = 0.1
     """The chance that a new goal is another robot, for each unit of `company`."""
-    giving_load: Level = 0.08
+    giving_load: Level = 0.05
     """The load short of full at which a robot carries it home, for each unit of `giving`."""
+    giving_halves: Amount = 0.55
+    """The times that it halves a full load at a store, for each unit of `giving`."""
 
     def packed(self) -> np.void:
         switches = {"hebb": self.speech == "hebb", "additive": self.growth == "sum"}

@@ -14,10 +14,9 @@ import math
 from atron.chance import uniform
 from atron.compiled import Record, kernel
 from atron.protocol.senses import SILENCE, WORD_BITS, WORDS
-from atron.robot.perception import apart
+from atron.robot.perception import apart, leave_trace
 from atron.robot.state import CELLS, ECHOES, LONG_AGO, NONE, TRACES
 
-COINAGE = 0.01  # the claim of a word that the robot has made up and never heard
 SYNONYM = 0.4  # a word is understood if its claim is this share of the entry's best
 LIKELY = 0.25  # a topic less likely than this is not learnt from
 
@@ -34,8 +33,12 @@ def hear(mind: Record, settings: Record, felt: Record) -> int:
                 oldest = slot
         echo = mind.echoes[oldest]
         echo.word, echo.x, echo.y, echo.time = voice.what, voice.x, voice.y, mind.age
-        if understood == NONE and decode(mind, settings, voice.what):
+        if understood != NONE:
+            continue
+        if decode(mind, settings, voice.what):
             understood = index
+        elif settings.puzzlement and settings.learning:  # go and see what it is about
+            mind.traces[leave_trace(mind, NONE, voice.x, voice.y, False)].urge = 1.0
     return understood
 
 
@@ -54,8 +57,8 @@ def speak(mind: Record, settings: Record, felt: Record, minded: int) -> int:
         return SILENCE
     mind.spoke = mind.age
     word = word_for(mind, settings, trace.entry)
-    if settings.learning and not settings.hebb:
-        mind.claims[trace.entry, word] = max(mind.claims[trace.entry, word], COINAGE)
+    if settings.learning and not settings.hebb and mind.claims[trace.entry, word] == 0:
+        mind.claims[trace.entry, word] = settings.coinage
     return word
 
 
@@ -121,9 +124,12 @@ def learn_words(mind: Record, settings: Record) -> None:
                 remoteness = apart(trace.x, trace.y, echo.x, echo.y) / settings.topic_distance
                 likely = math.exp(-lapse / settings.topic_time) / (1 + remoteness**4)
                 if likely > likeliest:
-                    topic, likeliest = trace.entry, likely
+                    topic, likeliest = index, likely
         if topic != NONE:
-            tie(mind, settings, topic, echo.word, likeliest)
+            trace = mind.traces[topic]
+            # A word other than its own calls for an answer, whichever of the two it then says.
+            trace.fresh |= word_for(mind, settings, trace.entry) != echo.word
+            tie(mind, settings, trace.entry, echo.word, likeliest)
             echo.time = LONG_AGO
 
 

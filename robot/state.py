@@ -82,7 +82,11 @@ MIND = np.dtype(
         # Places and the World Image.
         ("places", "f8", (2, PLACES)),
         ("place", "i8"),
-        ("next_place", "i8"),
+        ("step_from", "i8"),  # the step of a way that is being taken, toward place `step_goal`
+        ("step_to", "i8"),
+        ("step_goal", "i8"),
+        ("step_x", "f8"),
+        ("step_y", "f8"),
         ("links", "i1", (PLACES, PLACES)),  # [to, from]
         ("ways", "f4", (PLACES, PLACES, 2)),
         ("spots", SPOT, (len(COMFORTS), SPOTS)),
@@ -97,6 +101,7 @@ MIND = np.dtype(
         ("goal_y", "f8"),
         ("until", "f8"),
         ("carrying", "?"),
+        ("fed", "f8"),
         ("to_x", "f8"),
         ("to_y", "f8"),
         # Room to work in, since kernels allocate nothing.
@@ -121,7 +126,8 @@ def check(mind: np.void) -> None:
         "mode": (mind["mode"], 0, len(MODES)),
         "fellow": (mind["fellow"], NONE, ENTRIES),
         "place": (mind["place"], NONE, PLACES),
-        "next_place": (mind["next_place"], NONE, PLACES),
+        "step_from": (mind["step_from"], 0, PLACES),
+        "step_to": (mind["step_to"], NONE, PLACES),
         "traces": (mind["traces"]["entry"], NONE, ENTRIES),
         "echoes": (mind["echoes"]["word"], 0, WORDS),
     }

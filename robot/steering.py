@@ -7,6 +7,7 @@ import math
 
 import numpy as np
 
+from atron.chance import jitter
 from atron.compiled import Record, kernel
 from atron.protocol.senses import LONGEST_SLEEP
 from atron.robot.dispositions import weight
@@ -17,6 +18,7 @@ HEADINGS = np.array([(math.cos(k * math.tau / 16), math.sin(k * math.tau / 16)) 
 STRIDE = LONGEST_SLEEP + 1.0  # far enough that arriving does not wake the robot early
 LOOK_AHEAD = 6.0
 DREAD, BARRED = 6.0, 3.0
+FLUSTER = 3.0  # noise in the merits after a block, which may have come from between two feelers
 
 
 @kernel
@@ -67,5 +69,6 @@ def steer(mind: Record, settings: Record, felt: Record, x: float, y: float, keen
         merit = keen * (east * dx + south * dy)
         merit -= DREAD * dread(mind, settings, there_x, there_y, 0.0)
         merit -= BARRED * max(mind.barred[feelers[0]], mind.barred[feelers[1]])
+        merit += felt.blocked * FLUSTER * jitter(mind)
         if merit > most:
             most, mind.to_x, mind.to_y = merit, felt.x + STRIDE * east, felt.y + STRIDE * south

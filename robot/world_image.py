@@ -9,6 +9,8 @@ A way to any goal is a chain of recalls, backward from the goal until it reaches
     wave ← sgn(sgn(T)ᵀ wave), the places that have led into the last wave
 """
 
+import math
+
 from atron.compiled import Record, kernel
 from atron.robot.memory.correlation import associate, recall
 from atron.robot.memory.kohonen import nearest, update
@@ -35,15 +37,20 @@ def learn_way(mind: Record, settings: Record, felt: Record) -> None:
             mind.places[0, cell] = felt.x + settings.place_spacing * (cell % SIDE - (SIDE - 1) / 2)
             mind.places[1, cell] = felt.y + settings.place_spacing * (cell // SIDE - (SIDE - 1) / 2)
     place = place_of(mind, felt.x, felt.y)
-    if mind.place != NONE and place != mind.place:
-        link(mind, mind.place, place, 1)
-        mind.ways[place, mind.place, 0], mind.ways[place, mind.place, 1] = felt.x, felt.y
-    elif mind.next_place != NONE:
-        way = mind.ways[mind.next_place, place]
-        if felt.blocked or apart(felt.x, felt.y, float(way[0]), float(way[1])) < 0.1:
-            link(mind, place, mind.next_place, FAILURE)
-    mind.place, mind.next_place = place, NONE
+    last, mind.place = mind.place, place
+    if mind.step_to != NONE:
+        ended = felt.blocked or apart(felt.x, felt.y, mind.step_x, mind.step_y) == 0
+        failed = ended and place != mind.step_to
+        if failed and settings.world_image_learns:
+            link(mind, mind.step_from, mind.step_to, FAILURE)
+        if failed or place == mind.step_to:
+            mind.step_to = NONE
+    if not settings.world_image_learns:
+        return
 
+    if last != NONE and place != last:
+        link(mind, last, place, 1)
+        mind.ways[place, last, 0], mind.ways[place, last, 1] = felt.x, felt.y
     if apart(felt.x, felt.y, mind.x, mind.y) > STEP:
         rate = settings.place_rate * max(LEAST_RATE, 1 / (1 + mind.age / settings.place_youth))
         here, radius = mind.spare[0, :2], settings.place_radius
@@ -64,6 +71,9 @@ def way_to(mind: Record, x: float, y: float) -> tuple[float, float]:
     goal, here = place_of(mind, x, y), mind.place
     if here == NONE or here == goal:
         return x, y
+    if mind.step_to != NONE and goal == mind.step_goal:  # a step once begun is finished
+        return mind.step_x, mind.step_y
+    mind.step_from, mind.step_to, mind.step_goal = here, NONE, goal
     wave, recalled, reached = mind.waves[0], mind.waves[1], mind.waves[2]
     for cell in range(PLACES):
         wave[cell] = reached[cell] = cell == goal
@@ -84,11 +94,11 @@ def way_to(mind: Record, x: float, y: float) -> tuple[float, float]:
 @kernel
 def step_into(mind: Record, x: float, y: float) -> tuple[float, float]:
     """Of the actions that have led from here into the wave, the one that ends nearest (x, y)."""
-    best_x, best_y, least = x, y, 1e300
+    least = math.inf
     for cell in range(PLACES):
         if mind.waves[0, cell] and mind.links[cell, mind.place] > 0:
-            way = mind.ways[cell, mind.place]
-            left = apart(float(way[0]), float(way[1]), x, y)
+            way_x, way_y = mind.ways[cell, mind.place, 0], mind.ways[cell, mind.place, 1]
+            left = apart(float(way_x), float(way_y), x, y)
             if left < least:
-                best_x, best_y, least, mind.next_place = float(way[0]), float(way[1]), left, cell
-    return best_x, best_y
+                least, mind.step_to, mind.step_x, mind.step_y = left, cell, way_x, way_y
+    return mind.step_x, mind.step_y

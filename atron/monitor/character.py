@@ -7,7 +7,7 @@ from typing import Any
 
 TRAITS = {
     "home": "share of its time spent in a village",
-    "caution": "mean distance kept from the nearest harmful thing, when out",
+    "caution": "mean distance kept from the nearest harmful thing, up to twice its sight, when out",
     "curiosity": "mean distance from the nearest village, when out",
     "company": "share of its time out with another robot within sight",
     "giving": "gifts for each bite gathered",
@@ -67,7 +67,7 @@ class Character:
                 continue
             sums["out"] += 1
             sums["curiosity"] += min(gaps, default=(0, 0))[0]
-            sums["caution"] += min((math.dist(at, threat) for threat in threats), default=0)
+            sums["caution"] += min([2 * self._sight, *(math.dist(at, t) for t in threats)])
             sums["company"] += any(
                 math.dist(at, other) <= self._sight and name != robot
                 for name, other in present.items()
