@@ -13,7 +13,7 @@ from atron.protocol.senses import MOST_SEEN, SILENCE, Wake
 
 ARRIVAL, BLOCKED, TOUCH = int(Wake.ARRIVAL), int(Wake.BLOCKED), int(Wake.TOUCH)
 BIRTH_FATIGUE = 0.5
-SMALLEST_GIFT = 0.01
+SMALLEST_GIFT = 0.001
 
 BODY = np.dtype(
     [

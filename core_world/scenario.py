@@ -56,7 +56,7 @@ class Habits(Settings):
     """The distance at which a thing notices a robot."""
     stamina: Ticks = 20
     """The ticks for which it can chase."""
-    rest: Ticks = 40
+    rest: Ticks = 100
     """The ticks for which it lies still after a chase."""
     prowl: Level = 0.01
     """Its pace when it has noticed nobody, as a share of its speed."""
@@ -77,7 +77,7 @@ class Body(Settings):
     """The distance walked in a tick, on open ground and when fresh."""
     sight: Length = 10.0
     """How far it sees on a clear day."""
-    hearing: Length = 45.0
+    hearing: Length = 50.0
     """How far a voice carries in clear weather."""
     reach: Length = 1.5
     """The distance at which it touches a thing."""

@@ -7,14 +7,13 @@ import math
 
 from atron.compiled import Record, kernel
 from atron.robot.dispositions import experience, weight
-from atron.robot.errands import HOMING, REVISITING, follow_whim, from_home, go_home, home_range, rest
+from atron.robot.errands import HOMING, REVISITING, WANDERING, follow_whim, from_home, go_home, home_range, rest
 from atron.robot.perception import apart
 from atron.robot.state import (
     ALERT,
     AVOID,
     CALM,
     CAUTION,
-    COMPANY,
     CURIOSITY,
     FLEEING,
     GIVING,
@@ -64,9 +63,9 @@ def choose(mind: Record, settings: Record, felt: Record) -> None:
 def reflect(mind: Record, settings: Record, felt: Record, was: int) -> None:
     """Lay food, fright and relief to the dispositions that led to them."""
     startled = felt.pain > 0 or (mind.mode == FLEEING and was != FLEEING)
-    if startled or felt.food > 0:
-        experience(mind, settings, COMPANY if felt.n_robots > 0 else CURIOSITY, not startled)
-    if startled and mind.errand == HOMING:
+    if mind.errand == WANDERING and (felt.pain > 0 or felt.food > 0):
+        experience(mind, settings, CURIOSITY, felt.pain == 0)
+    if mind.errand == HOMING and (startled if mind.carrying else felt.pain > 0):
         experience(mind, settings, GIVING if mind.carrying else HOME, False)
     if felt.pain > 0 or (was == FLEEING and mind.mode != FLEEING):
         experience(mind, settings, CAUTION, felt.pain == 0)

@@ -40,7 +40,8 @@ def set_out(mind: Record, errand: int, x: float, y: float, ticks: float) -> None
 @kernel
 def go_home(mind: Record, settings: Record, felt: Record) -> bool:
     """Make a spot of relief or of rest the goal, if the body asks for one and one is known."""
-    tired = felt.fatigue > settings.tiredness * (0.5 if felt.night else 1.0)
+    sleepy = felt.night and mind.age - mind.rested > settings.wakefulness
+    tired = sleepy or felt.fatigue > settings.tiredness
     if not (tired or mind.carrying) or (mind.errand == STRAYING and mind.age < mind.until):
         return False
     comfort = RELIEF if mind.carrying else REST
@@ -82,7 +83,7 @@ def rest(mind: Record, felt: Record) -> bool:
         if slot != NONE:
             mind.spots[REST, slot].time = LONG_AGO
         return False
-    mind.to_x, mind.to_y = felt.x, felt.y
+    mind.to_x, mind.to_y, mind.rested = felt.x, felt.y, mind.age
     return bool(felt.fatigue > 0 or mind.age < mind.until)
 
 
@@ -99,6 +100,8 @@ def follow_whim(mind: Record, settings: Record, felt: Record) -> None:
             stray(mind, felt, mind.until - mind.age)
             return
 
+    if mind.errand == FOLLOWING:
+        experience(mind, settings, COMPANY, felt.n_robots > 0)
     liked = mind.fellow != NONE and mind.cores[mind.fellow, APPROACH] > 0 and settings.companionship
     lately = mind.age - mind.other_sensed < settings.patience and not felt.blocked
     ahead = lately and apart(felt.x, felt.y, mind.other_x, mind.other_y) >= ARRIVED

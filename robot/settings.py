@@ -103,7 +103,9 @@ class MindSettings(Settings):
     patience: Span = 60.0
     """The ticks spent on one random goal."""
     tiredness: Span = 0.6
-    """The fatigue that sends a robot home by day; half as much does at night."""
+    """The fatigue that sends a robot home."""
+    wakefulness: Amount = 200.0
+    """The ticks since its last rest after which nightfall sends it home too."""
 
     hunger: Span = 600.0
     """The ticks without food that double a robot's range."""
@@ -139,7 +141,7 @@ class MindSettings(Settings):
     """The chance that a new goal is another robot, for each unit of `company`."""
     giving_load: Level = 0.05
     """The load short of full at which a robot carries it home, for each unit of `giving`."""
-    giving_halves: Amount = 0.55
+    giving_halves: Amount = 0.7
     """The times that it halves a full load at a store, for each unit of `giving`."""
 
     def packed(self) -> np.void:

@@ -102,6 +102,7 @@ MIND = np.dtype(
         ("until", "f8"),
         ("carrying", "?"),
         ("fed", "f8"),
+        ("rested", "f8"),
         ("to_x", "f8"),
         ("to_y", "f8"),
         # Room to work in, since kernels allocate nothing.

@@ -1,5 +1,6 @@
 """The `atron` command. A subcommand's module is imported only when it is called."""
 
+import io
 import sys
 from importlib import import_module
 
@@ -36,6 +37,8 @@ COMMANDS = {
 
 def main() -> None:
     name, *arguments = sys.argv[1:] or ["--help"]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every terminal has ●○ and kana
     try:
         if name in ("--help", "-h"):
             print(_help())

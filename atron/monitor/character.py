@@ -18,7 +18,8 @@ SAMPLE_EVERY = 7  # ticks; it shares no factor with the length of a day
 class Character:
     """Add the records of any stretch of a run, then ask for the traits."""
 
-    def __init__(self, header: Mapping[str, Any]) -> None:
+    def __init__(self, header: Mapping[str, Any], every: int = SAMPLE_EVERY) -> None:
+        self._every = every
         self._sums: dict[str, Counter[str]] = defaultdict(Counter)
         self._absent: set[str] = set()
         self._read(header["scenario"])
@@ -36,7 +37,7 @@ class Character:
                 self._absent.discard(event["robot"])
             elif "scenario" in event:
                 self._read(event["scenario"])
-        if record["tick"] % SAMPLE_EVERY == 0:
+        if record["tick"] % self._every == 0:
             self._sample(record)
 
     def traits(self) -> dict[str, dict[str, float]]:

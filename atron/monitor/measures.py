@@ -47,7 +47,7 @@ class Measures:
         self._missed += tick - self.tick - 1
         self.tick, self._robots = tick, record["robots"]
         self._robot_ticks += len(self._robots)
-        self._wakeups += len(record["woke"])
+        self._wakeups += len(record.get("woke", ()))
         for event in record["events"]:
             name = event["event"]
             self._counts[name] += 1
