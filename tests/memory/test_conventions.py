@@ -213,3 +213,10 @@ def test_the_library_needs_neither_scikit_learn_nor_other_heavy_packages():
         "print(ART1(0.8).fit([[1, 1, 0], [1, 0, 1]]).labels_)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[0 1]\n"
+
+
+def test_the_example_in_the_manual_runs(tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs" / "memories.md").read_text("utf-8")
+    monkeypatch.chdir(tmp_path)
+    exec(manual.split("```python")[1].split("```")[0], {})
+    assert SOM.load("colours.npz").weights_.shape == (11, 7, 3)
