@@ -1,7 +1,7 @@
-"""What watching costs: python benchmarks/watching.py [frames] [cost] [seek] [files] [memory]
+"""What watching costs: python benchmarks/watching.py [frames cost seek files disk memory]
 
 It drives the `atron` command and Chromium (through playwright) as a user would. With no part
-named it runs them all, which takes about a quarter of an hour and 3 GB of scratch space.
+named it runs them all, which takes about a quarter of an hour and 2 GB of scratch space.
 """
 
 import argparse
@@ -186,6 +186,27 @@ def files(options, scratch):
             )
 
 
+def disk(options, scratch):
+    """The log's growth, and a log whose ticks have all gone into a compressed segment."""
+    for robots, tiles in (8, 1), (128, 4):
+        folder, ticks = scratch / str(robots), options.usual * 8 // robots
+        society = Society(load_scenario(None, {"robots": robots, "tiles": tiles}), 1)
+        lines = [encode(record) for record in society.run(ticks)]
+        plain, began = sum(map(len, lines)), time.perf_counter()
+        with LogWriter(folder, society.header(), segment_bytes=plain) as writer:
+            for line in lines:
+                writer.append(line)
+        taken = time.perf_counter() - began
+        packed = sum(path.stat().st_size for path in folder.glob("segments/*.zst"))
+        began = time.perf_counter()
+        assert next(Log(folder).ticks(ticks // 2))["tick"] == ticks // 2
+        print(
+            f"{robots} robots: {plain / ticks:,.0f} bytes a tick, {packed / ticks:,.0f} packed; "
+            f"written and packed at {plain / MIB / taken:.0f} MiB/s; "
+            f"a seek takes {1000 * (time.perf_counter() - began):.1f} ms"
+        )
+
+
 def memory(options, scratch):
     """At 200 ticks a second every tick is still sent, drawn and told, ten times as fast as usual."""
     with serving("run", "--rate", 200, "--out", scratch / "memory") as (url, run), tab() as page:
@@ -214,7 +235,7 @@ def memory(options, scratch):
 
 
 def main():
-    parts = {part.__name__: part for part in (frames, cost, seek, files, memory)}
+    parts = {part.__name__: part for part in (frames, cost, seek, files, disk, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--seconds", type=float, default=3, help="of one measurement")

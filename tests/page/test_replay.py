@@ -194,7 +194,9 @@ def test_names_stay_text_and_64_kinds_all_look_different(page, recorded, tmp_pat
             assert sorted(page.locator("#kinds button").all_inner_texts()) == sorted(names)
             expect(page.locator("#run")).to_contain_text("<b>run")
             assert page.locator("img").count() == 0
-    looks = page.locator("#kinds .icon").evaluate_all("all => all.map(icon => getComputedStyle(icon).backgroundImage)")
+    looks = page.locator("#kinds .icon").evaluate_all(
+        "all => all.map(icon => getComputedStyle(icon).backgroundImage)"
+    )
     assert len(set(looks)) == 64
 
 

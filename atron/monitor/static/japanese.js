@@ -51,6 +51,7 @@ export const JAPANESE = {
   "Follow {0}": "{0} を追う",
   "The field. Arrow keys pan; Enter acts at the middle.": "フィールド。矢印キーで移動、Enter で中央を選びます。",
   "Things": "もの",
+  "Drop:": "置く:",
   "Drop: {0}": "{0}を置く",
   "Click the field to drop: {0}": "フィールドをクリックして{0}を置きます",
   "Clear the sky": "晴れにする",
