@@ -9,10 +9,6 @@ x-process: &process
   security_opt: ["no-new-privileges:true"]
   logging:
     options: {max-size: 10m, max-file: "3"}
-  build:
-    context: .
-    args:
-      BASE_IMAGE: ${ATRON_BASE_IMAGE:-python:3.11-slim}
 
 x-story: &story
   ATRON_SCENARIO: ${ATRON_SCENARIO:-default}
@@ -30,6 +26,10 @@ x-robot: &robot
 services:
   world:
     <<: *process
+    build:
+      context: .
+      args:
+        BASE_IMAGE: ${ATRON_BASE_IMAGE:-python:3.11-slim}
     command: atron world --out /data --invitations /invitations --listen 0.0.0.0:7700
     environment:
       <<: *story

@@ -15,6 +15,7 @@ from atron.core_world.world import World
 from atron.errors import AtronError
 from atron.milestones import milestone_from
 from atron.process import say
+from atron.protocol.codec import encode
 from atron.storage import DamagedError, Format, Ledger, entries, numbered, write_whole
 
 CHECKPOINT = Format("checkpoint", 1)  # its version is also that of the journal which follows it
@@ -55,7 +56,6 @@ class Journal:
         self.folder = folder
         self.unanswered: list[str] = []  # the robots that the last tick woke
         self._deeds: list[tuple[Any, ...]] = []
-        self._pack = msgpack.Packer().pack
         self._scribe = ThreadPoolExecutor(1)
         self._writing: Future[None] | None = None
         self._start, length = self._recover(tell, since)
@@ -88,7 +88,7 @@ class Journal:
 
     def _commit(self) -> None:
         if self._deeds:
-            self._ledger.append(self._pack(self._deeds))
+            self._ledger.append(encode(self._deeds))
             self._deeds.clear()
 
     def _finish_writing(self) -> None:

@@ -1,5 +1,6 @@
 """Messages as msgpack maps. They are built as plain values, and checked only on receipt."""
 
+from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 import msgpack
@@ -18,8 +19,8 @@ class ProtocolError(Exception):
         self.code = code
 
 
-def encode(message: dict[str, Any]) -> bytes:
-    return msgpack.packb(message)
+# `packb` would make a new Packer, and its buffer, for each message.
+encode: Callable[[Any], bytes] = msgpack.Packer().pack
 
 
 class Decoder(Generic[Message]):

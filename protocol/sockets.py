@@ -33,6 +33,7 @@ def connect(
 ) -> Socket:
     socket: Socket = zmq.Context.instance().socket(kind)
     socket.linger, socket.maxmsgsize = 0, limit
+    socket.reconnect_ivl, socket.reconnect_ivl_max = 10, 200
     socket.routing_id = session or new_session()
     if address.startswith("ipc://"):
         socket.plain_username = invitation.public_key.encode()

@@ -17,7 +17,8 @@ from typer import Argument, Exit, Option
 from atron.cli import options
 from atron.errors import AtronError
 from atron.lab import session, steering
-from atron.lab.run_folder import DEADLINE, RunFolder
+from atron.lab.defaults import DEADLINE
+from atron.lab.run_folder import RunFolder
 from atron.process import Signalled, say
 from atron.protocol.codec import ProtocolError
 from atron.protocol.keys import Invitation, Role

@@ -1,21 +1,16 @@
-"""`atron run`, `atron resume` and `atron fork`."""
+"""`atron run`, `atron resume` and `atron fork`.
 
-import json
-import sys
+Each starts the supervisor before it imports the rest, so that the two load their code side by side.
+"""
+
 from pathlib import Path
 from typing import Annotated
 
-from rich import progress as bars
-from rich.console import Console
-from typer import Exit, Option
+from typer import Option
 
 from atron.cli import options
-from atron.lab import launcher
 from atron.lab.crew import Crew
-from atron.lab.run_folder import DEADLINE, RunFolder
-from atron.lab.session import RESTARTS, Session
-from atron.monitor.summary import print_summary
-from atron.process import say
+from atron.lab.defaults import DEADLINE, RESTARTS
 
 
 def run(
@@ -38,15 +33,18 @@ def run(
     as_json: options.Json = False,
 ) -> None:
     """Start a society. Without --ticks it runs at 20 ticks a second, with a page, until Ctrl-C."""
-    session = Session.plan(ticks, rate, port, listen, restarts)
     with Crew(needed=not in_process) as crew:
+        from atron.cli.running import show
+        from atron.lab import launcher
         from atron.lab.scenario import parse_settings
+        from atron.lab.session import Session
 
+        session = Session.plan(ticks, rate, port, listen, restarts)
         values = parse_settings(settings or ())
         charter = launcher.draw_up(
             scenario, robots, seed, values, ticks, rate, deadline, in_process
         )
-        _carry_on(launcher.create(out, charter, session), session, crew, as_json)
+        show(launcher.create(out, charter, session), session, crew, as_json)
 
 
 def resume(
@@ -59,10 +57,13 @@ def resume(
     as_json: options.Json = False,
 ) -> None:
     """Go on with a stopped or crashed run, exactly as if it had never stopped."""
-    run = RunFolder(folder)
-    session = launcher.next_session(run, ticks, rate, port, listen, restarts)
-    with Crew(needed=not run.charter.in_process) as crew:
-        _carry_on(run, session, crew, as_json)
+    with Crew() as crew:
+        from atron.cli.running import show
+        from atron.lab.launcher import next_session
+        from atron.lab.run_folder import RunFolder
+
+        run = RunFolder(folder)
+        show(run, next_session(run, ticks, rate, port, listen, restarts), crew, as_json)
 
 
 def fork(
@@ -76,30 +77,13 @@ def fork(
     as_json: options.Json = False,
 ) -> None:
     """Branch a run at a checkpoint, with settings of the world or the minds changed, and run it."""
-    from atron.lab.branch import branch
-    from atron.lab.scenario import parse_settings
+    with Crew() as crew:
+        from atron.cli.running import show
+        from atron.lab.branch import branch
+        from atron.lab.launcher import next_session
+        from atron.lab.run_folder import RunFolder
+        from atron.lab.scenario import parse_settings
 
-    source = RunFolder(folder)
-    session = launcher.next_session(source, ticks, rate, port)
-    with Crew(needed=not source.charter.in_process) as crew:
-        _carry_on(branch(source, out, at, parse_settings(settings or ())), session, crew, as_json)
-
-
-def _carry_on(folder: RunFolder, session: Session, crew: Crew, as_json: bool) -> None:
-    until = session.until
-    say(f"The run is in {folder.path}." + (" Ctrl-C stops it." if until is None else ""))
-    counter = bars.TextColumn("tick {task.completed:,}")
-    columns = [bars.SpinnerColumn(), counter, bars.TimeElapsedColumn()]
-    if until is not None:
-        columns = [bars.BarColumn(), counter, bars.TimeRemainingColumn(elapsed_when_finished=True)]
-    with bars.Progress(*columns, console=Console(stderr=True), refresh_per_second=5) as bar:
-        task = bar.add_task("", total=until)
-        result = launcher.carry_on(folder, session, crew, lambda n: bar.update(task, completed=n))
-    if as_json:
-        json.dump(result.summary, sys.stdout)
-        print()
-    else:
-        print_summary(result.summary)
-    if until is None or result.summary["ticks"] < until:
-        say(f"Stopped. `atron resume {folder.path}` goes on.")
-        raise Exit(0 if until is None else 130)
+        source = RunFolder(folder)
+        session = next_session(source, ticks, rate, port)
+        show(branch(source, out, at, parse_settings(settings or ())), session, crew, as_json)

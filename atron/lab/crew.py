@@ -7,12 +7,14 @@ import signal
 import subprocess
 import sys
 import time
-from typing import Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
 
 from atron.errors import AtronError
-from atron.lab.run_folder import RunFolder
-from atron.lab.session import Session
 from atron.process import say
+
+if TYPE_CHECKING:
+    from atron.lab.session import Session
 
 
 class Crew:
@@ -24,8 +26,8 @@ class Crew:
         if needed:
             self._spawn()
 
-    def start(self, folder: RunFolder, session: Session) -> None:
-        self._orders = folder.path, session
+    def start(self, folder: Path, session: "Session") -> None:
+        self._orders = folder, session
         with contextlib.suppress(OSError):
             self._pipe.send((*self._orders, sys.path))
 
@@ -46,6 +48,9 @@ class Crew:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.dismiss()
+
+    def dismiss(self) -> None:
         if self._process:
             self._process.terminate()
             self._process.wait()
@@ -60,7 +65,7 @@ class Crew:
         say("The supervisor has died, and the run is resumed.")
         self._pipe.close()
         self._spawn()
-        self.start(RunFolder(path), session)
+        self.start(path, session)
         return True
 
     def _spawn(self) -> None:

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from atron.errors import AtronError
 from atron.lab.crew import Crew
-from atron.lab.run_folder import DEADLINE, Charter, RunFolder
-from atron.lab.session import RESTARTS, Session
+from atron.lab.defaults import DEADLINE, RESTARTS
+from atron.lab.run_folder import Charter, RunFolder
+from atron.lab.session import Session
 from atron.monitor import log
 from atron.monitor.measures import Measures
 from atron.process import Signalled
@@ -136,9 +137,10 @@ def carry_on(
         if folder.charter.in_process:
             from atron.lab.in_process import InProcess
 
+            crew.dismiss()
             InProcess(folder, session, measures).run(stop, progress)
         else:
-            crew.start(folder, session)
+            crew.start(folder.path, session)
             while crew.is_working(stop.yes):
                 _read_on(folder, measures, progress, most=20_000)
     while _read_on(folder, measures, progress, most=20_000):

@@ -11,12 +11,12 @@ from filelock import FileLock
 from pydantic import BaseModel, Field, ValidationError
 
 from atron.errors import AtronError
+from atron.lab.defaults import DEADLINE
 from atron.monitor import log
 from atron.protocol.keys import Keyring
 from atron.storage import numbered, occupy, write_whole
 
 FORMAT = 1
-DEADLINE = 2.0  # seconds
 
 
 class Charter(BaseModel):

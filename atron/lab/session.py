@@ -10,13 +10,10 @@ from dataclasses import dataclass
 from filelock import FileLock
 
 from atron.errors import AtronError
+from atron.lab.defaults import LIVE_PORT, LIVE_RATE, RESTARTS
 from atron.lab.run_folder import RunFolder
 from atron.monitor.claim import mark
 from atron.monitor.log import LogWriter
-
-LIVE_RATE = 20.0  # ticks a second, in a run with no set end
-LIVE_PORT = 8000
-RESTARTS = 5
 
 
 @dataclass(frozen=True)
