@@ -83,7 +83,6 @@ class Examination:
         for frame in b"", b"\xc1", b"\x93\x01\x02\x03", b"\x80":
             self.robot.send_frame(frame)
         self.robot.send("news")
-        self.robot.send("refusal", code="stale", reason="no act of yours is awaited")
         self.robot.send("refusal", code="unheard-of", reason="a later version may add codes")
         self._exchange(self._next_percept() | {"unheard_of": 1})
 
@@ -91,7 +90,7 @@ class Examination:
         """It says hello again when it is told that it is absent."""
         self._expect_no_act("with no percept to answer")
         self.robot.send("refusal", code="absent", reason="no act within the deadline")
-        self._expect_hello("after the refusal `absent`", self.deadline)
+        self._expect_hello("after the refusal `absent`", self.deadline, in_silence=False)
         self._welcome("returned")
         self._live()
 
@@ -149,9 +148,13 @@ class Examination:
         if any(message.position for message in self._messages(QUIET_SECONDS)):
             raise FaultError(f"it sent an act {when}")
 
-    def _expect_hello(self, when: str, seconds: float) -> None:
-        if not any(message.position is None for message in self._messages(seconds)):
-            raise FaultError(f"no hello came within {seconds:g} s {when}")
+    def _expect_hello(self, when: str, seconds: float, in_silence: bool = True) -> None:
+        limit = time.monotonic() + seconds
+        while not any(message.position is None for message in self._messages(QUIET_SECONDS)):
+            if time.monotonic() > limit:
+                raise FaultError(f"no hello came within {seconds:g} s {when}")
+            if not in_silence:
+                self.robot.send("refusal", code="stale", reason="no act of yours is awaited")
 
     def _messages(self, seconds: float) -> Iterator[FromRobot]:
         start, count = time.monotonic(), 0
