@@ -13,7 +13,7 @@ services:
     environment:
       ATRON_SCENARIO: ${ATRON_SCENARIO}
       ATRON_SEED: ${ATRON_SEED}
-      ATRON_SET: ${ATRON_SET}
+      ATRON_SET: robots=${ATRON_ROBOTS} ${ATRON_SET}
     networks: [field]
     volumes: ["ROBOT:/data"]
     secrets:
