@@ -1,29 +1,30 @@
 # One image for the world, the robots and the monitor. Any base with Python 3.11+ and venv will do.
 ARG BASE_IMAGE=python:3.11-slim
+FROM ${BASE_IMAGE}
 
-FROM ${BASE_IMAGE} AS build
-ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
+ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PATH=/opt/atron/bin:$PATH
 WORKDIR /source
 COPY pyproject.toml constraints.txt ./
 # A society needs no plots, tables or pictures.
 RUN python3 -c "import tomllib; print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['dependencies'], sep='\n')" \
-        | grep -Ev '^(matplotlib|pillow|polars|scipy)\b' > /needs.txt \
+        | grep -Ev '^(matplotlib|pillow|polars|scipy)\b' > needs.txt \
     && python3 -m venv /opt/atron \
-    && /opt/atron/bin/pip install -q -c constraints.txt -r /needs.txt
-COPY . .
-RUN /opt/atron/bin/pip install -q --no-deps . \
-    && /opt/atron/bin/pip uninstall -qy pip setuptools \
+    && /opt/atron/bin/pip install -q -c constraints.txt -r needs.txt \
     && rm -r /opt/atron/lib/*/site-packages/numba/tests /opt/atron/lib/*/site-packages/numpy/*/tests
 
-FROM ${BASE_IMAGE}
-COPY --from=build /opt/atron /opt/atron
+# numba trusts its cache only if a source's time is exactly as it was, and images round times off.
+COPY . .
+RUN pip install -q --no-deps --no-compile . && rm -r build \
+    && find /opt/atron/lib/*/site-packages/atron -name '*.py' -exec touch -d 2026-01-01 {} + \
+    && python3 -m compileall -q /opt/atron/lib/*/site-packages/atron
+
 # A new volume takes its owner from the folder on which it is mounted.
 RUN useradd --uid 1000 --create-home atron \
     && install -d -o atron -g atron -m 700 /data /invitation /invitations /invitations/monitor \
         $(seq -f /invitations/r%g 64)
 USER 1000:1000
 WORKDIR /home/atron
-ENV PATH=/opt/atron/bin:$PATH HOME=/home/atron OPENBLAS_NUM_THREADS=1 ATRON_PULSE=/tmp/pulse
+ENV HOME=/home/atron OPENBLAS_NUM_THREADS=1 ATRON_PULSE=/tmp/pulse
 # Compile the kernels now, so that no container has to.
 RUN atron run --in-process --ticks 1 --out /tmp/first > /dev/null && rm -r /tmp/first
 # Each process touches its pulse file for as long as the world is there.

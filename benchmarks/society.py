@@ -106,7 +106,9 @@ def society(robots: int, seconds: float, empty: bool = False) -> dict[str, float
                 own, whole = _mebibytes(pids), _mebibytes([p.pid for p in _family(launcher)])
             finally:
                 launcher.terminate()
-        wakeups = sum(len(tick["woke"]) for tick in Log(folder.path).ticks(first + 1, status["tick"]))
+        wakeups = sum(
+            len(tick["woke"]) for tick in Log(folder.path).ticks(first + 1, status["tick"])
+        )
     return {
         "robot_ticks": (status["tick"] - first) * robots / elapsed,
         "wakeups": wakeups / elapsed,
@@ -134,7 +136,9 @@ def measure(robots: int, seconds: float, repeats: int) -> dict[str, float]:
         }
         for _ in range(repeats)
     ]
-    return {"robots": robots} | {key: statistics.median(r[key] for r in rounds) for key in rounds[0]}
+    return {"robots": robots} | {
+        key: statistics.median(r[key] for r in rounds) for key in rounds[0]
+    }
 
 
 def main() -> None:

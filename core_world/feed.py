@@ -11,6 +11,7 @@ import orjson
 
 from atron.protocol.sockets import Socket
 
+REMEMBERED_TICKS = 80_000
 REMEMBERED_BYTES = 64 * 2**20
 BATCH_BYTES = 2**17
 BATCH_SECONDS = 0.025
@@ -97,6 +98,6 @@ class Feed:
         if batch.ticks:
             self._batches.append(batch)
             self._batch_bytes += len(batch.records)
-        while self._batch_bytes > REMEMBERED_BYTES:
+        while self._batch_bytes > REMEMBERED_BYTES or self._next - self.first > REMEMBERED_TICKS:
             self._batch_bytes -= len(self._batches.popleft().records)
         return batch

@@ -58,6 +58,8 @@ class Journal:
         self._deeds: list[tuple[Any, ...]] = []
         self._scribe = ThreadPoolExecutor(1)
         self._writing: Future[None] | None = None
+        for draft in folder.glob(".*.checkpoint.new"):
+            draft.unlink()
         self._start, length = self._recover(tell, since)
         self._ledger = Ledger(folder / f"{self._start}.journal", keep=length)
 

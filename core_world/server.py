@@ -27,6 +27,8 @@ from atron.protocol.controls import READING, read_request
 from atron.protocol.keys import Keyring
 from atron.protocol.sockets import Socket, guard, listen
 
+LONGEST_START = 120.0  # seconds; a robot may have to compile its kernels on a busy machine
+
 
 @dataclass(frozen=True)
 class Orders:
@@ -40,7 +42,7 @@ class Orders:
     rate: float | None = None
     deadline: float = 2.0  # seconds without any answer, after which the silent are absent
     patience: float = 10.0  # seconds for which the expected robots are awaited at the start
-    away: Collection[str] = ()  # robots that are known not to come
+    starting: Collection[str] = ()  # robots that are known to be on their way, and get longer
     logged: int = 0  # no monitor needs the ticks up to this one again
     linger: float = math.inf  # seconds for which monitors are served after the last tick
     network: tuple[str, int] | None = None  # an address and a port to listen on as well
@@ -88,7 +90,7 @@ class Server:
         self.feed.start_at(self.world.tick + 1)
         self.seats = Seats(door, self.journal, orders.run, self.cues)
         self.finished = False
-        self._patient_until = time.monotonic() + orders.patience
+        self._started, self._starting = time.monotonic(), set(orders.starting)
         self._pulsed = 0.0
 
     def run(self) -> None:
@@ -147,13 +149,16 @@ class Server:
 
     def _expect(self, names: Collection[str]) -> None:
         """Give robots the time to start, so that the run does not depend on how long they take."""
-        missing = [name for name in names if name not in self.orders.away]
-        left = max(self.orders.deadline, self._patient_until - time.monotonic())
-        while missing and left > 0 and not self._ending():
+        age, waited = time.monotonic() - self._started, 0.0
+        while not self._ending() and (missing := [n for n in names if not self.seats.is_held(n)]):
+            patience = (
+                LONGEST_START if self._starting.intersection(missing) else self.orders.patience
+            )
+            if waited >= max(self.orders.deadline, patience - age):
+                break
             since = time.monotonic()
             self._idle(LONGEST_WAIT)
-            left -= min(time.monotonic() - since, 2 * LONGEST_WAIT)
-            missing = [name for name in missing if not self.seats.is_held(name)]
+            waited += min(time.monotonic() - since, 2 * LONGEST_WAIT)
         for name in names:
             if not self.seats.is_held(name) and not self._ending():
                 self.seats.dismiss(name, "not there")
@@ -209,6 +214,7 @@ class Server:
             case "change":
                 self.journal.do("change", request.change)
             case "dismiss":
+                self._starting.discard(request.name or "")
                 self.seats.dismiss(request.name or "", "dismissed by the operator")
             case _:
                 self.pace.control(request.do, request.rate)

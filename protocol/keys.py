@@ -113,9 +113,11 @@ class Keyring:
         return issued
 
     def holder(self, public_key: str) -> Holder | None:
-        entry = self._entry(public_key)
-        words = entry.read_bytes().decode().split() if entry.exists() else []
-        return Holder(*words) if words else None
+        try:
+            role, name = self._entry(public_key).read_bytes().decode().split()
+        except (OSError, ValueError):
+            return None
+        return Holder(role, name)
 
     def _current(self, role: Role, name: str) -> str:
         for generation in itertools.count():

@@ -8,11 +8,14 @@ replaced/N.atron    minds that gave way to another
 damaged/N.atron     snapshots that could not be read
 """
 
+import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
 from atron.errors import AtronError
 from atron.process import say
+from atron.protocol.codec import ProtocolError
+from atron.protocol.messages import Sensation, to_robot
 from atron.robot.snapshot import Snapshot
 from atron.storage import DamagedError, Ledger, entries, numbered, occupy
 
@@ -93,8 +96,16 @@ class Home:
     def new_diary(self, tick: int) -> Ledger:
         return Ledger(self._room("diary") / f"{tick}.diary")
 
-    def diary(self, tick: int) -> Iterator[bytes]:
-        return (entry for entry, _ in entries(self.folder / "diary" / f"{tick}.diary"))
+    def diary(self, tick: int) -> Iterator[tuple[Sensation, bytes]]:
+        """The percepts after the snapshot of `tick`, and their frames, diary after diary."""
+        page = None
+        with contextlib.suppress(ProtocolError):
+            while page != tick:
+                page = tick
+                for frame, _ in entries(self.folder / "diary" / f"{page}.diary"):
+                    if isinstance(percept := to_robot(frame), Sensation) and percept.tick >= tick:
+                        tick = percept.tick
+                        yield percept, frame
 
     def burn_diaries(self) -> None:
         """They lead on only from the mind that wrote them."""

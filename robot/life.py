@@ -13,8 +13,7 @@ from typing import NamedTuple
 from atron.errors import AtronError
 from atron.milestones import milestone_from
 from atron.process import say
-from atron.protocol.codec import ProtocolError
-from atron.protocol.messages import Sensation, Welcome, to_robot
+from atron.protocol.messages import Sensation, Welcome
 from atron.protocol.senses import LONGEST_SLEEP, Act
 from atron.robot.home import Home
 from atron.robot.minds import AnyMind, restore
@@ -62,13 +61,9 @@ class Life:
         self.mind.load(snapshot.saved_by(self.kind))
         self.run, self.tick, self.age = snapshot.run, snapshot.tick, snapshot.age
         self.act = Act(*snapshot.act) if snapshot.act else None
-        self._interrupted, page = True, None
-        with contextlib.suppress(ProtocolError):
-            while page != self.tick:
-                page = self.tick
-                for frame in self.home.diary(page):
-                    if isinstance(percept := to_robot(frame), Sensation):
-                        self._live(percept)
+        self._interrupted = True
+        for percept, _ in self.home.diary(self.tick):
+            self._live(percept)
         return True
 
     def adopt(self, snapshot: Snapshot, drift: float) -> None:

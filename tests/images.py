@@ -15,7 +15,9 @@ IMAGE = "atron-test"
 
 
 def docker(*arguments, **options):
-    done = subprocess.run(["docker", *map(str, arguments)], capture_output=True, text=True, **options)
+    done = subprocess.run(
+        ["docker", *map(str, arguments)], capture_output=True, text=True, **options
+    )
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
     return done.stdout.strip()
 
@@ -33,8 +35,10 @@ def built_image(missing):
             if os.getuid() or not shutil.which("debootstrap"):
                 missing("making the base image needs debootstrap, and root")
             _make_base()
-        base = f"BASE_IMAGE={BASE}"
+        base, last = f"BASE_IMAGE={BASE}", docker("images", "--quiet", IMAGE)
         docker("build", "--force-rm", "--network=host", "--build-arg", base, "-t", IMAGE, CHECKOUT)
+        if last and last != docker("images", "--quiet", IMAGE):
+            succeeds("docker", "rmi", last)  # unless a container still uses it
     return IMAGE
 
 

@@ -11,7 +11,10 @@ from pathlib import Path
 import pytest
 
 CHECKOUT = Path(__file__).parent.parent
-SOURCES = {"atron": "atron", **{name: f"atron/{name}" for name in ("core_world", "protocol", "robot")}}
+SOURCES = {
+    "atron": "atron",
+    **{name: f"atron/{name}" for name in ("core_world", "protocol", "robot")},
+}
 
 
 def call(*command, **options):

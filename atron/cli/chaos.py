@@ -24,7 +24,8 @@ def chaos(
         Option("--exact", help="Strike no robot alone, and demand the log of an undisturbed run."),
     ] = False,
     out: Annotated[
-        Path | None, Option(metavar="DIR", help="Keep the run here; else only a damaged one is kept.")
+        Path | None,
+        Option(metavar="DIR", help="Keep the run here; else only a damaged one is kept."),
     ] = None,
     as_json: options.Json = False,
 ) -> None:

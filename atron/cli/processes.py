@@ -37,11 +37,11 @@ InvitationOption = Annotated[
 
 
 def world(
-    out: Annotated[
-        Path,
-        Option(envvar="ATRON_OUT", metavar="DIR", help="The world's folder; a run there goes on."),
-    ],
     scenario: options.Scenario = None,
+    out: Annotated[
+        Path | None,
+        Option(envvar="ATRON_OUT", metavar="DIR", help="The world's folder; a run there goes on."),
+    ] = None,
     robots: options.Robots = None,
     ticks: options.Ticks = None,
     seed: options.Seed = 0,
@@ -81,7 +81,10 @@ def world(
     pace = session.rate_for(session.check_ticks(ticks), rate)
     values = parse_settings(settings or ())
     charter = launcher.draw_up(scenario, robots, seed, values, ticks, rate, deadline)
-    folder = RunFolder(out) if RunFolder(out).holds_run() else RunFolder.create(out, charter)
+    folder = (
+        RunFolder(out) if out and RunFolder(out).holds_run() else RunFolder.create(out, charter)
+    )
+    out = folder.path
     if folder.charter.in_process:
         raise AtronError(f"the run in {out} is --in-process; `atron resume` goes on with it.")
     if folder.charter.header != charter.header:
@@ -149,7 +152,10 @@ def robot(
         steering.await_keys(folder)
         key = folder.keyring().invite("robot", steering.named(name))
         own, seed = parts.scenario_of(folder)
-        story, home = load_scenario(own, values), home or folder.path / "guests" / name
+        story = load_scenario(own, values)
+        # `atron resume` starts whoever has a home among the robots, and cannot know of --mind.
+        is_own = name in {*parts.cast(own), *folder.residents()} and not mind
+        home = home or (folder.home(name) if is_own else folder.path / "guests" / name)
     elif invitation:
         story, key = load_scenario(scenario, values), _read(invitation)
     else:

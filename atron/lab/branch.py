@@ -1,7 +1,7 @@
 """A new run that shares another's past up to a checkpoint, and has other settings after it."""
 
 import os
-from pathlib import Path
+from contextlib import closing
 from typing import Any
 
 from atron.core_world.journal import CHECKPOINT, read_checkpoint
@@ -34,23 +34,26 @@ def branch(
     charter = old.model_copy(update={"header": old.header | {"forks": forks}})
     charter.run = Charter(header={}).run
 
-    parts.scenario_of(source)[0].changed(parts.of_minds(settings))
-    minds: dict[str, list[Snapshot]] = {}
+    scenario = parts.scenario_of(source)[0].changed(parts.of_minds(settings))
+    pasts: dict[str, _Past] = {}
     if old.in_process:
         saved = SOCIETY.read(source.world / f"{at}.society")
-        saved["world"] = _changed(World.load(saved["world"]), settings)
+        world = World.load(saved["world"])
+        saved["world"] = _changed(world, settings)
         name, checkpoint = f"{at}.society", SOCIETY.seal(saved)
     else:
         world = read_checkpoint(source.world, at)
-        minds = {name: _minds_until(source.home(name), at) for name in source.residents()}
+        pasts = {name: _Past(Home(source.home(name)), at) for name in source.residents()}
         name, checkpoint = f"{at}.checkpoint", CHECKPOINT.seal(_changed(world, settings))
 
     folder = RunFolder(out)
     folder.claim()
     write_whole(folder.world / name, checkpoint)
-    for name, snapshots in minds.items():
-        _settle(Home(folder.home(name)), snapshots, charter.run)
-        if snapshots and name in world.names and name not in world.present:
+    born = {*parts.cast(scenario), *world.names}
+    for name, past in pasts.items():
+        if past.snapshots and name in born:
+            past.settle(Home(folder.home(name)), charter.run)
+        if name in world.names and name not in world.present:
             folder.down_mark(name).touch()
     with LogWriter(folder.path, charter.header) as writer:
         for record in Log(source.path).records(1, at):
@@ -75,31 +78,30 @@ def _forkable(source: RunFolder) -> list[int]:
     logged = source.logged()
     if source.charter.in_process:
         return [tick for tick in numbered(source.world, ".society") if 0 < tick <= logged]
-    homes = [Home(source.home(name)) for name in source.residents()]
-    newest = {home: Snapshot.read(home.snapshot).tick for home in homes if home.snapshot.exists()}
-    # A robot that has lived on since its last snapshot has kept only the minds before it.
-    unsettled = [tick for home, tick in newest.items() if any(home.diary(tick))]
-    latest = max(newest.values(), default=0)
-    return [
-        tick
-        for tick in numbered(source.world, ".checkpoint")
-        if 0 < tick <= logged
-        and all(tick < other for other in unsettled)
-        and (tick == milestone_from(tick) or tick >= latest)
-    ]
+    paths = [Home(source.home(name)).snapshot for name in source.residents()]
+    latest = max((Snapshot.read(path).tick for path in paths if path.exists()), default=0)
+    ticks = [tick for tick in numbered(source.world, ".checkpoint") if 0 < tick <= logged]
+    return [tick for tick in ticks if tick == milestone_from(tick) or tick >= latest]
 
 
-def _minds_until(folder: Path, tick: int) -> list[Snapshot]:
-    """Oldest first, so the last is the mind of that tick. Empty if it was not yet born."""
-    paths = [path for at, path in numbered(folder / "kept", ".atron").items() if at <= tick]
-    newest = Home(folder).snapshot
-    snapshots = [Snapshot.read(path) for path in [*paths, newest] if path.exists()]
-    return [snapshot for snapshot in snapshots if 0 < snapshot.tick <= tick]
+class _Past:
+    """A robot's life up to a tick: snapshots, oldest first, and the percepts after the last."""
 
+    def __init__(self, home: Home, tick: int) -> None:
+        newest = [Snapshot.read(home.snapshot)] if home.snapshot.exists() else []
+        kept = [path for at, path in numbered(home.folder / "kept", ".atron").items() if at <= tick]
+        self.snapshots = [*map(Snapshot.read, kept)]
+        self.frames: list[bytes] = []
+        if newest and newest[0].tick <= tick:
+            self.snapshots += newest
+            diary = home.diary(newest[0].tick)
+            self.frames = [frame for percept, frame in diary if percept.tick <= tick]
 
-def _settle(home: Home, snapshots: list[Snapshot], run: str) -> None:
-    if snapshots:
+    def settle(self, home: Home, run: str) -> None:
         home.folder.mkdir(mode=0o700, parents=True)
-        for snapshot in snapshots:
+        for snapshot in self.snapshots:
             home.keep(snapshot)
-        home.store(snapshots[-1].model_copy(update={"run": run}))
+        home.store(self.snapshots[-1].model_copy(update={"run": run}))
+        with closing(home.new_diary(self.snapshots[-1].tick)) as diary:
+            for frame in self.frames:
+                diary.append(frame)

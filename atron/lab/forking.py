@@ -40,10 +40,15 @@ class Child:
         if self.pid:
             os.kill(self.pid, number)
 
-    def count_crash(self) -> int:
+    def last_words(self, name: str, code: int, restarts: int) -> str | None:
+        """Count a crash. Returns why another start would be no use, if that is so."""
         stable = time.monotonic() > self.started + STABLE_SECONDS
         self.crashes = 1 if stable else self.crashes + 1
-        return self.crashes
+        if self.fault or (code > 0 and not self.ready):
+            return self.fault or f"{name} has failed as it started."
+        if self.crashes > restarts:
+            return f"{name} has crashed {self.crashes} times in a row."
+        return None
 
 
 class Nursery:

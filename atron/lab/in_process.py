@@ -6,6 +6,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 from atron.core_world.pace import Pace
@@ -35,6 +36,7 @@ class InProcess:
         self.folder, self.session, self.measures = folder, session, measures
         self.pace = Pace(session.rate)
         self._turn = threading.Lock()  # The page steers from a thread of its own.
+        self._writing: list[Future[None]] = []
 
     def run(self, stop: Signalled, progress: Callable[[int], None]) -> None:
         folder = self.folder
@@ -47,12 +49,13 @@ class InProcess:
             self._logged = self.writer.last_tick
             for record in Log(folder.path).ticks():
                 self.measures.add(record)
+            self._scribe = stack.enter_context(ThreadPoolExecutor(1))
             stack.enter_context(self._page())
             world, due = self.society.world, 0.0
             until = float("inf") if self.session.until is None else self.session.until
             while world.tick < until and not stop.yes:
                 with self._turn:
-                    wait = self._burst(min(until, milestone_from(world.tick + 1)))
+                    wait = self._burst(until)
                     if time.monotonic() >= due:
                         self._save()
                         due = time.monotonic() + SNAPSHOT_SECONDS
@@ -60,6 +63,7 @@ class InProcess:
                 time.sleep(min(wait, BURST_SECONDS))
             with self._turn:
                 self._save()
+            self._finish_writing()
 
     def _burst(self, last: float) -> float:
         """Run the ticks that are due. Returns the seconds until the next."""
@@ -78,13 +82,20 @@ class InProcess:
         return wait
 
     def _save(self) -> None:
+        """The snapshots are written while the ticks go on."""
+        self._finish_writing()
         society, tick = self.society, self.society.world.tick
         for name, saved in self._checkpoint()["minds"].items():
             home = Home(self.folder.home(name))
             home.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             kind, age = society.scenario.minds.get(name), getattr(society.minds[name], "age", tick)
             run = self.folder.charter.run
-            home.store(Snapshot(name=name, kind=kind, run=run, tick=tick, age=age, saved=saved))
+            snapshot = Snapshot(name=name, kind=kind, run=run, tick=tick, age=age, saved=saved)
+            self._writing.append(self._scribe.submit(home.store, snapshot))
+
+    def _finish_writing(self) -> None:
+        while self._writing:
+            self._writing.pop().result()
 
     def _checkpoint(self) -> dict[str, Any]:
         self.writer.flush()  # The log must never be behind a checkpoint.

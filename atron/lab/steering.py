@@ -34,7 +34,7 @@ def status(folder: RunFolder) -> dict[str, Any]:
             world = _tell_world(folder, "status")
             pids["world"], states = world.pid, dict(world.robots)
         with contextlib.suppress(AtronError):
-            pids = _tell_supervisor(folder, "pids", patience=2)
+            pids = _tell_supervisor(folder, "pids", patience=5 if world else 1)
             states |= {name: "absent" for name, pid in pids["robots"].items() if not pid}
     return {
         "tick": world.tick if world else folder.logged(),

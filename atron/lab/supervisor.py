@@ -33,7 +33,6 @@ from atron.robot.snapshot import Snapshot
 # A crash of everything is never quite simultaneous. In this time it ends, before the world could
 # log as absent the robots that merely died first.
 RESPAWN_SECONDS = 0.5
-FIRST_PATIENCE = 120.0  # seconds for all robots to start, their kernels compiled if need be
 
 
 class Supervisor:
@@ -57,9 +56,8 @@ class Supervisor:
         gc.freeze()  # Else each child's collector would touch, and so copy, all shared pages.
         stop = Signalled(signal.SIGTERM)
         try:
-            for name, robot in self.robots.items():
-                if not self.folder.down_mark(name).exists():
-                    self.nursery.start(robot)
+            for name in self._wanted():
+                self.nursery.start(self.robots[name])
             while not self.over and not stop.yes:
                 self._attend()
                 self._tend()
@@ -96,8 +94,7 @@ class Supervisor:
             child.due = time.monotonic()
         elif code == 0:  # Somebody has asked it to stop.
             self.over |= vital
-        elif child.fault or child.count_crash() > self.session.restarts:
-            fault = child.fault or f"{name} has crashed {child.crashes} times in a row."
+        elif fault := child.last_words(name, code, self.session.restarts):
             if vital or not self.begun:
                 raise AtronError(fault)
             say(f"{fault} {name} stays down until `atron respawn`.")
@@ -162,6 +159,9 @@ class Supervisor:
         self.nursery.end([*self._children().values()], signal.SIGTERM)
         shutil.rmtree(self.keyring.sockets, ignore_errors=True)
 
+    def _wanted(self) -> list[str]:
+        return [name for name in self.robots if not self.folder.down_mark(name).exists()]
+
     def _children(self) -> dict[str, Child]:
         return {"The world": self.world, "The monitor": self.monitor, **self.robots}
 
@@ -173,8 +173,8 @@ class Supervisor:
             until=session.until,
             rate=session.rate,
             deadline=deadline,
-            patience=deadline + 2 if self.begun else FIRST_PATIENCE,
-            away=[name for name in self.robots if self.folder.down_mark(name).exists()],
+            patience=deadline + 2,  # A living robot says hello within a second.
+            starting=[] if self.begun else self._wanted(),
             logged=self.folder.logged(),
             network=session.network,
         )

@@ -18,9 +18,17 @@ def test_they_may_start_in_any_order_and_give_the_same_run(tmp_path, atron_comma
     ]
     try:
         assert "Waiting for the invitation" in started[1].stderr.readline()
-        started.append(start("world", *story, env={"ATRON_OUT": str(tmp_path / "world"), "ATRON_INVITATIONS": str(keys)}))
+        started.append(
+            start(
+                "world",
+                *story,
+                env={"ATRON_OUT": str(tmp_path / "world"), "ATRON_INVITATIONS": str(keys)},
+            )
+        )
         told, _ = started[1].communicate(timeout=120)
-        assert "another process lives" in complaint(atron_command(*robot, "--home", tmp_path / "home"))
+        assert "another process lives" in complaint(
+            atron_command(*robot, "--home", tmp_path / "home")
+        )
     finally:
         for process in started:
             if process.poll() is None:

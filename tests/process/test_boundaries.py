@@ -160,7 +160,9 @@ def test_every_frame_of_a_real_robot_holds_only_envelope_position_and_word(run, 
         relay.linger, relay.curve_secretkey, relay.curve_server = 0, secret, True
         address = f"tcp://127.0.0.1:{relay.bind_to_random_port('tcp://127.0.0.1')}"
         detour = real.model_copy(update={"world": address, "world_key": public.decode()})
-        robot = start("robot", "--home", tmp_path, env={"ATRON_INVITATION": detour.model_dump_json()})
+        robot = start(
+            "robot", "--home", tmp_path, env={"ATRON_INVITATION": detour.model_dump_json()}
+        )
         run.ask("rate", rate=None)
         try:
             _pass_on(relay, upstream.socket, sent := [], 400)

@@ -35,7 +35,9 @@ class Project:
         return [e["event"] for e in events if e["event"] in kinds and e["robot"] == name]
 
     def age(self, name):
-        code = "from atron.robot.home import *; print(Snapshot.read(Home(Path('/data')).snapshot).age)"
+        code = (
+            "from atron.robot.home import *; print(Snapshot.read(Home(Path('/data')).snapshot).age)"
+        )
         return int(self("exec", "-T", name, "python3", "-c", code))
 
 
@@ -56,6 +58,7 @@ def test_a_society_in_containers_survives_down_and_up_a_kill_and_a_network_cut(c
     with urllib.request.urlopen(f"http://127.0.0.1:{compose.port}/") as page:
         assert b"<html" in page.read()
     _check_privacy(compose)
+    assert "Compiling" not in compose("logs")
 
     compose("down")
     compose("up", "--detach", "--no-build")
@@ -93,4 +96,6 @@ def _check_privacy(compose):
         homes = {name for name in services[2:] if f"{compose.name}_{name}" in mounted}
         assert homes == {service} - {"world", "monitor"}
         bindings = (container["HostConfig"]["PortBindings"] or {}).values()
-        assert [binding["HostIp"] for (binding,) in bindings] == ["127.0.0.1"] * (service == "monitor")
+        assert [binding["HostIp"] for (binding,) in bindings] == ["127.0.0.1"] * (
+            service == "monitor"
+        )

@@ -21,7 +21,12 @@ BULLETIN = {"v": 1, "run": "ab", "tick": 3, "paused": False, "rate": None, "fini
 CASES = [(from_robot, ACT), (to_robot, PERCEPT), (read_request, REQUEST), (read_bulletin, BULLETIN)]
 
 values = st.recursive(
-    st.none() | st.booleans() | st.integers(-(2**63), 2**63) | st.floats() | st.text() | st.binary(),
+    st.none()
+    | st.booleans()
+    | st.integers(-(2**63), 2**63)
+    | st.floats()
+    | st.text()
+    | st.binary(),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(), inner, max_size=3),
     max_leaves=5,
 )
