@@ -1,9 +1,9 @@
-# One robot of the stack; up.sh puts its name in place of ROBOT. It has a key that no other service
-# is given, and a home that no other mounts, on the node that carries its label.
+# One robot of the stack; up.sh fills in its name. It has a key that no other service is given, and
+# a home that no other mounts, on the node that carries its label.
 version: "3.8"
 
 services:
-  ROBOT:
+  __NAME__:
     image: ${ATRON_IMAGE}
     init: true
     cap_drop: [ALL]
@@ -15,16 +15,16 @@ services:
       ATRON_SEED: ${ATRON_SEED}
       ATRON_SET: robots=${ATRON_ROBOTS} ${ATRON_SET}
     networks: [field]
-    volumes: ["ROBOT:/data"]
+    volumes: ["__NAME__:/data"]
     secrets:
-      - {source: ROBOT, target: invitation, uid: "1000", gid: "1000", mode: 0400}
+      - {source: __NAME__, target: invitation, uid: "1000", gid: "1000", mode: 0400}
     deploy:
       endpoint_mode: dnsrr
       placement:
-        constraints: ["node.labels.${ATRON_STACK}.ROBOT == home"]
+        constraints: ["node.labels.${ATRON_STACK}.__NAME__ == home"]
 
 volumes:
-  ROBOT:
+  __NAME__:
 
 secrets:
-  ROBOT: {external: true, name: "${ATRON_STACK}_ROBOT"}
+  __NAME__: {external: true, name: "${ATRON_STACK}___NAME__"}

@@ -50,7 +50,7 @@ files=(--compose-file "$here/stack.yml")
 for ((number = 1; number <= ATRON_ROBOTS; number++)); do
     settle "r$number" "${nodes[number % ${#nodes[@]}]}"
     invite "r$number" robot
-    sed "s/ROBOT/r$number/g" "$here/robot.yml" > "$drafts/r$number.yml"
+    sed "s/__NAME__/r$number/g" "$here/robot.yml" > "$drafts/r$number.yml"
     files+=(--compose-file "$drafts/r$number.yml")
 done
 docker stack deploy --resolve-image "${ATRON_RESOLVE:-always}" "${files[@]}" "$ATRON_STACK"

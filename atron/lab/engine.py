@@ -111,6 +111,8 @@ class _Fork:
             packed = _packed(_attempt(function, job))
             _flush()
             writer.send_bytes(packed)
+        except SystemExit as wish:
+            os._exit(wish.code if isinstance(wish.code, int) else 1)
         finally:
             os._exit(1)
 
