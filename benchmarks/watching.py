@@ -104,9 +104,8 @@ def frames(options, scratch):
             drawn, ticks, taken = (
                 b - a for a, b in zip(before, page.evaluate(clocks), strict=True)
             )
-            print(
-                f"128 robots, {view}: {1000 * drawn / taken:.0f} frames/s at {1000 * ticks / taken:.0f} ticks/s"
-            )
+            rates = f"{1000 * drawn / taken:.0f} frames/s at {1000 * ticks / taken:.0f} ticks/s"
+            print(f"128 robots, {view}: {rates}")
 
 
 def cost(options, scratch):
@@ -182,7 +181,7 @@ def files(options, scratch):
                 )
             assert process.returncode == 0
             print(
-                f"  {name}: {taken:.1f} s, {peak / MIB:.0f} MiB of memory, {size / MIB:.1f} MiB written"
+                f"  {name}: {taken:.1f} s, {peak / MIB:.0f} MiB memory, {size / MIB:.1f} MiB file"
             )
 
 
@@ -208,7 +207,7 @@ def disk(options, scratch):
 
 
 def memory(options, scratch):
-    """At 200 ticks a second every tick is still sent, drawn and told, ten times as fast as usual."""
+    """At 200 ticks a second, ten times the usual, every tick is still sent to the page."""
     with serving("run", "--rate", 200, "--out", scratch / "memory") as (url, run), tab() as page:
         show(page, url)
         port = int(url.split(":")[2].strip("/"))
@@ -228,8 +227,9 @@ def memory(options, scratch):
                 p.memory_info().rss for p in ours if "--type=renderer" in " ".join(p.cmdline())
             )
             print(
-                f"tick {page.inner_text('#tick')}: monitor {monitor.memory_info().rss / MIB:.1f} MiB; "
-                f"browser {tabs / MIB:.0f} MiB, script heap {heap / MIB:.1f} MiB, {nodes} nodes",
+                f"tick {page.inner_text('#tick')}: "
+                f"monitor {monitor.memory_info().rss / MIB:.1f} MiB; "
+                f"browser {tabs / MIB:.0f} MiB, heap {heap / MIB:.1f} MiB, {nodes} nodes",
                 flush=True,
             )
 

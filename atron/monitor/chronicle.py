@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from atron.errors import AtronError
-from atron.monitor.character import SAMPLE_EVERY, Character
+from atron.monitor.character import Character
 from atron.monitor.lines import Record, span
 from atron.monitor.log import Log
 from atron.monitor.measures import Measures
@@ -24,6 +24,8 @@ PER = 1000  # harm and food are given for so many ticks, and averaged over at le
 SERIES = ("tick", "score", "distinct", "harm", "food")
 MOST_MARKS = 100
 CROWD = 32  # robots
+# Ticks between two looks at where robots stand, which cost the square of their number.
+GLANCE, GLANCE_AT_A_CROWD = 21, 147
 THRIFT = 50  # the newest moment is worked out again only after so many times what it took
 
 
@@ -47,7 +49,9 @@ class Chronicle:
         self._newest: Moment | None = None
         self._fresh_until = 0.0
         with trusting_scenario(log):
-            self.measures, self._character = Measures(log.header), Character(log.header)
+            crowded = log.header["scenario"].get("robots", 0) > CROWD
+            self.measures = Measures(log.header)
+            self._character = Character(log.header, GLANCE_AT_A_CROWD if crowded else GLANCE)
 
     def read(self, seconds: float) -> bool:
         """Read on for so much processor time. Returns whether all that can be read has been."""
@@ -72,12 +76,7 @@ class Chronicle:
 
     def _add(self, record: Record) -> None:
         self.measures.add(record)
-        # Where robots stand is costly to judge in a crowd, so it is judged more rarely there.
-        rarity = 3 if len(record["robots"]) <= CROWD else 21
-        if self.tick % (rarity * SAMPLE_EVERY) == 0:
-            self._character.add(record)
-        elif record["events"]:
-            self._character.add(record | {"robots": {}})
+        self._character.add(record)
         if self.tick >= self._due:
             self.moments.append(self._now())
             self._space_for(self.tick)

@@ -131,7 +131,7 @@ class LivePage:
     async def _scene(self, request: Request) -> Response:
         self._asked = time.monotonic()
         world = "none" if not self._control else "there" if self.world_is_there else "gone"
-        news = {"world": world, "pace": self._pace, "last": 0, "stage": None}
+        news: dict[str, Any] = {"world": world, "pace": self._pace, "last": 0, "stage": None}
         if self._folder.is_file() or (self._folder / NAME).exists():
             replay = self._open()[0]
             last = replay.log.last_tick

@@ -185,9 +185,9 @@ def test_a_segment_that_cannot_be_packed_stays_readable(tmp_path):
 
 WRITER = """
 import itertools, sys
-from atron.monitor.log import LogWriter, encode
+from atron.monitor.log import LogWriter, encode, header
 rest = {"weather": "clear", "night": False, "robots": {}, "things": [], "events": []}
-with LogWriter(sys.argv[1], {"kind": "header", "format": 1, "seed": 7, "scenario": {}}, 20_000) as writer:
+with LogWriter(sys.argv[1], header(7, {}), segment_bytes=20_000) as writer:
     for number in itertools.count(writer.last_tick + 1):
         writer.append(encode({"kind": "tick", "tick": number, **rest}))
         writer.flush()

@@ -90,7 +90,7 @@ export const JAPANESE = {
   "company": "仲間好き",
   "giving": "気前",
   "Share of its time spent in a village": "村で過ごした時間の割合",
-  "Mean distance kept from the nearest harmful thing, when out": "外出中の、いちばん近い危険なものとの平均距離",
+  "Mean distance kept from the nearest harmful thing, up to twice its sight, when out": "外出中の、いちばん近い危険なものとの平均距離（視界の2倍まで）",
   "Mean distance from the nearest village, when out": "外出中の、いちばん近い村からの平均距離",
   "Share of its time out with another robot within sight": "外出中、ほかのロボットが視界にいた時間の割合",
   "Gifts for each bite gathered": "採集1回あたりの贈り物の回数",
