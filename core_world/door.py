@@ -1,7 +1,11 @@
 """The world's ROUTER socket: who sent each message, and what becomes of those who pester it."""
 
+import contextlib
+import math
+import socket as system
 import time
-from collections import Counter
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
 
 import zmq
 
@@ -10,28 +14,36 @@ from atron.protocol.keys import Holder, Keyring
 from atron.protocol.sockets import Socket
 
 LONGEST_WAIT = 0.05  # seconds, for one message
-MOST_UNASKED = 100  # messages a second from one robot, other than the acts that it was asked for
-FLOOD_BAN = 5.0  # seconds
+MOST_UNASKED = 100  # frames a second from one robot, other than the acts that it was asked for
+FIRST_BAN, LONGEST_BAN = 5.0, 600.0  # seconds; each of a robot's bans is twice its last
+WARNING = 0.2  # seconds between telling a robot of its ban and hanging up on it
 
 # Plain numbers, because pyzmq's enums cost more to combine than a message does to send.
 _FIRST_FRAME, _MORE = int(zmq.SNDMORE | zmq.NOBLOCK), int(zmq.RCVMORE)
 
 
+@dataclass
+class Ban:
+    since: float = 0.0
+    seconds: float = 0.0
+    cut: set[bytes] = field(default_factory=set)  # the sessions that it has hung up on
+
+
 class Door:
     def __init__(self, socket: Socket, keyring: Keyring) -> None:
         socket.router_mandatory = socket.router_handover = True
-        socket.rcvhwm = socket.sndhwm = 128
+        socket.rcvhwm, socket.sndhwm = 32, 128
         socket.rcvtimeo = int(LONGEST_WAIT * 1000)
         self.known: dict[bytes, Holder] = {}  # the sessions whose key need not be looked up again
         self._socket = socket
         self._keyring = keyring
-        self._unasked: Counter[str] = Counter()
+        self._unasked: Counter[Holder] = Counter()
         self._second = 0
-        self._banned: dict[str, float] = {}
+        self._bans: defaultdict[Holder | None, Ban] = defaultdict(Ban)
 
     def knocks(self, seconds: float) -> bool:
         """Wait a little for a message, without taking it."""
-        return bool(self._socket.poll(round(min(seconds, LONGEST_WAIT) * 1000)))
+        return bool(self._socket.poll(math.ceil(min(seconds, LONGEST_WAIT) * 1000)))
 
     def receive(self) -> tuple[bytes, Holder, bytes] | None:
         """The next message, with its session and sender; None if none comes soon."""
@@ -45,8 +57,14 @@ class Door:
         else:
             marked = socket.recv(copy=False)
             sender, frame = self._keyring.holder(str(marked.get("User-Id"))), marked.bytes
+            if not sender or self.is_banned(sender):  # With no sender, the key has been revoked.
+                self._hang_up(session, marked, self._bans[sender])
+        surplus = 0
         while socket.get(_MORE):
             socket.recv()
+            surplus += 1
+        if sender and surplus:
+            self._count(sender, surplus)
             frame = b""  # A message is one frame, so this one is malformed.
         return (session, sender, frame) if sender else None
 
@@ -64,18 +82,34 @@ class Door:
             session, encode({"v": VERSION, "kind": "refusal", "code": code, "reason": reason})
         )
 
-    def floods(self, name: str, session: bytes) -> bool:
+    def is_banned(self, sender: Holder) -> bool:
+        ban = self._bans.get(sender)
+        return ban is not None and time.monotonic() < ban.since + ban.seconds
+
+    def floods(self, sender: Holder, session: bytes) -> bool:
         """Count a message that nobody asked for. True if its sender is to be ignored for now."""
-        now = time.monotonic()
-        if now < self._banned.get(name, 0):
+        if self.is_banned(sender):
             return True
-        if int(now) != self._second:
-            self._second = int(now)
+        if floods := self._count(sender, 1) > MOST_UNASKED:
+            seconds = min(LONGEST_BAN, 2 * self._bans[sender].seconds or FIRST_BAN)
+            self._bans[sender] = Ban(time.monotonic(), seconds)
+            reason = f"over {MOST_UNASKED} needless frames in a second; shut out for {seconds:g} s"
+            self.refuse(session, "flood", reason)
+        return floods
+
+    def _count(self, sender: Holder, frames: int) -> int:
+        if (second := int(time.monotonic())) != self._second:
+            self._second = second
             self._unasked.clear()
-        self._unasked[name] += 1
-        if self._unasked[name] <= MOST_UNASKED:
-            return False
-        self._banned[name] = now + FLOOD_BAN
-        reason = f"over {MOST_UNASKED} needless messages in a second; ignored for {FLOOD_BAN:g} s"
-        self.refuse(session, "flood", reason)
-        return True
+        self._unasked[sender] += frames
+        return self._unasked[sender]
+
+    def _hang_up(self, session: bytes, frame: zmq.Frame, ban: Ban) -> None:
+        """ZeroMQ has no call for this, but it does name the connection of a frame."""
+        if time.monotonic() < ban.since + WARNING or session in ban.cut:
+            return
+        ban.cut.add(session)
+        with contextlib.suppress(OSError, zmq.ZMQError):
+            number = int(frame.get(zmq.SRCFD))
+            with system.fromfd(number, system.AF_UNIX, system.SOCK_STREAM) as connection:
+                connection.shutdown(system.SHUT_RDWR)

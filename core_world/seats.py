@@ -144,8 +144,8 @@ class Seats:
         return barred or self._cues.bars(name, self._world.tick + 1)
 
     def _pesters(self, session: bytes, name: str) -> bool:
-        floods = self._door.floods(name, session)
-        if floods and session in self._door.known:
+        floods = self._door.floods(Holder("robot", name), session)
+        if floods and self.is_held(name):
             self.dismiss(name, "flooding")
         return floods
 

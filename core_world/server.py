@@ -63,11 +63,12 @@ def serve(orders: Orders, ready: Callable[[], None] = lambda: None) -> None:
         *([keyring.addresses(*orders.network)] if orders.network else []),
     ]
     context: zmq.Context[Socket] = zmq.Context()
-    guard(context, keyring)
     try:
         with context.socket(zmq.ROUTER) as router, context.socket(zmq.PUB) as publisher:
             publisher.sndhwm = 128
-            server = Server(orders, Door(router, keyring), publisher, stop, halt)
+            door = Door(router, keyring)
+            guard(context, keyring, door.is_banned)
+            server = Server(orders, door, publisher, stop, halt)
             with closing(server.journal):
                 listen(router, [world for world, _ in places], keyring, "robot monitor operator")
                 listen(publisher, [feed for _, feed in places], keyring, "monitor operator")

@@ -8,14 +8,14 @@ import os
 import secrets
 import stat
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import zmq
 from zmq.utils import z85
 
 from atron.protocol.codec import ProtocolError
-from atron.protocol.keys import Invitation, Keyring, public_of
+from atron.protocol.keys import Holder, Invitation, Keyring, public_of
 
 LARGEST_FRAME = 2**18  # bytes; the world hangs up on a peer that sends more
 SESSION_BYTES = 16
@@ -72,7 +72,11 @@ def make_private(folder: Path) -> None:
         raise ProtocolError("address", f"{folder} is not a private folder of this user")
 
 
-def guard(context: zmq.Context[Socket], keyring: Keyring) -> None:
+def guard(
+    context: zmq.Context[Socket],
+    keyring: Keyring,
+    is_banned: Callable[[Holder], bool] = lambda holder: False,
+) -> None:
     """Check each new connection's key (ZAP, ZeroMQ RFC 27), until the context ends.
 
     The frames of an admitted connection carry its public key as their `User-Id`.
@@ -84,7 +88,8 @@ def guard(context: zmq.Context[Socket], keyring: Keyring) -> None:
                 version, number, roles, _, _, mechanism, *credentials = gate.recv_multipart()
                 key = _proven_key(mechanism, credentials)
                 holder = keyring.holder(key) if key else None
-                status = b"200" if holder and holder.role.encode() in roles.split() else b"400"
+                fits = holder and holder.role.encode() in roles.split() and not is_banned(holder)
+                status = b"200" if fits else b"400"
                 gate.send_multipart([version, number, status, b"", key.encode(), b""])
 
     gate = context.socket(zmq.REP)

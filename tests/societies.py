@@ -81,9 +81,9 @@ class Running:
         return self
 
     def __exit__(self, *_):
-        print(self.output.read_text())
         if self.launcher.poll() is None:
             self.stop(signal.SIGTERM)
+        print(self.output.read_text())
 
     def stop(self, number=signal.SIGINT):
         """Signal the launcher's own process group, as a terminal does."""

@@ -78,12 +78,19 @@ def test_stale_duplicate_and_shapeless_messages(run, guest):
 def test_a_flood_or_a_huge_frame_costs_only_its_sender(run):
     with Puppet(run.invite("flooder")) as flooder:
         flooder.join()
-        for _ in range(500):
-            flooder.send(position=[1, 1])
+        flooder.socket.send_multipart([b"?"] * 500)
         flooder.next("refusal", "flood")
-        flooder.socket.send(bytes(LARGEST_FRAME + 1))
         until(lambda: run.state("flooder") == "absent")
-        run.advance(20)
+        with flooder.socket.get_monitor_socket(zmq.EVENT_DISCONNECTED) as cut:
+            until(lambda: flooder.send() or cut.poll(10))
+    with Puppet(run.invite("giant")) as giant:
+        giant.send()
+        giant.next("refusal", "wait")
+        with giant.socket.get_monitor_socket(zmq.EVENT_DISCONNECTED) as cut:
+            giant.socket.send(bytes(LARGEST_FRAME + 1))
+            assert cut.poll(30_000)
+        run.ask("dismiss", name="giant")
+    run.advance(20)
 
 
 def test_a_name_is_held_by_one_process(run, guest):

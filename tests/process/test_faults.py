@@ -17,9 +17,9 @@ from atron.robot.snapshot import Snapshot
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     """One society for many tests; each test mistreats a robot of its own."""
-    minds = ["--set", "minds.r5=odd_minds:Counter", "--set", "minds.doomed=odd_minds:Doomed"]
+    minds = ["--set", "minds.r5=odd_minds:Counter", "--set", "minds.r8=odd_minds:Doomed"]
     path = tmp_path_factory.mktemp("faults") / "run"
-    options = ["--robots", 7, "--rate", 400, "--ticks", 10**9, "--deadline", 1, "--restarts", 2]
+    options = ["--robots", 8, "--rate", 400, "--ticks", 10**9, "--deadline", 1, "--restarts", 2]
     with Running(path, *options, *minds) as run:
         run.reaches(300)
         yield run
@@ -77,10 +77,9 @@ def test_one_name_is_killed_and_respawned_50_times_and_forgets_no_percept(run):
 
 
 def test_a_crashing_mind_uses_up_its_budget_and_the_world_goes_on(run):
-    steering.add(run.folder, "doomed")
-    until(lambda: "doomed has crashed 3 times in a row" in run.output.read_text())
+    until(lambda: "r8 has crashed 3 times in a row" in run.output.read_text())
     run.advance(10)
-    assert run.status()["robots"]["doomed"] == {"pid": None, "state": "absent"}
+    assert run.status()["robots"]["r8"] == {"pid": None, "state": "absent"}
 
 
 def test_a_newborn_joins_once(run, atron_command):

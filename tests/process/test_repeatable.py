@@ -86,7 +86,7 @@ def test_a_fork_shares_the_past_and_differs_by_its_setting(tmp_path, atron_comma
     atron.run(robots=3, ticks=1500, out=trunk, in_process=in_process, deadline=60)
     muted = {"change": "set", "values": {"channel": "muted"}, "tick": 1001}
     fork = ["fork", trunk, "--out", tmp_path / "muted", "--set", "channel=muted", "--json"]
-    assert "1000, 1500" in complaint(atron_command(*fork, "--at", 999))
+    assert "are at 1000, " in complaint(atron_command(*fork, "--at", 999))
     assert json_of(atron_command(*fork, "--at", 1000))["ticks"] == 1500
     assert lines(tmp_path / "muted") == undisturbed(1500, robots=3, schedule=[muted])
 
