@@ -16,7 +16,8 @@ export function wireTransport(player) {
   const step = (ticks) => {
     if (player.steering && ticks > 0) return player.steer({ do: "step" });
     player.playing = false;
-    const [from, next = 0] = [Math.floor(player.cursor ?? player.scene.newest), player.news.next];
+    const { cursor, scene, news: { next = 0 } } = player;
+    const from = next > scene.newest + 1 ? scene.newest : Math.floor(cursor ?? scene.newest); // across a hole
     return player.seek(ticks > 0 ? Math.max(from + 1, next) : from - 1);
   };
   play.onclick = toggle;
