@@ -1,0 +1,68 @@
+"""The tutorial's commands and the examples, as they are written."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import polars as pl
+import pytest
+from societies import lines
+
+CHECKOUT = Path(__file__).parents[2]
+
+
+def shell(script, folder):
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    options = {"cwd": folder, "env": os.environ | {"PATH": path}, "text": True}
+    done = subprocess.run(["bash", "-ec", script], capture_output=True, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.fixture
+def examples(tmp_path):
+    return shutil.copytree(CHECKOUT / "examples", tmp_path / "examples")
+
+
+def test_the_tutorial_runs_and_finds_what_it_says(tmp_path):
+    page = (CHECKOUT / "docs/tutorial.md").read_text()
+    blocks = re.findall(r"```(sh|python)\n(.*?)```", page, re.DOTALL)
+    script = (code if kind == "sh" else f"python <<'END'\n{code}END\n" for kind, code in blocks)
+    told = shell("".join(script), tmp_path)
+
+    means = pl.read_csv(tmp_path / "hearing/summary.csv").filter(ticks=6000)
+    assert means["lexicon_score_high"][0] < means["lexicon_score_low"][-1]
+    control = pl.read_csv(tmp_path / "control/summary.csv")
+    assert control["lexicon_score"][1] < control["lexicon_score_high"][0]
+    rows = pl.read_csv(tmp_path / "hearing/results.csv")
+    row = rows.filter(pl.col("body.hearing") == 10, ticks=2000, seed=1)
+    assert f"Lexicon score {row['lexicon_score'].item():.2f}" in told
+    assert (tmp_path / "hearing/plot.png").exists()
+
+
+def test_every_example_is_tried():
+    tests = "".join(path.read_text() for path in Path(__file__).parents[1].rglob("test_*.py"))
+    examples = [path.name for path in (CHECKOUT / "examples").glob("*.*")]
+    assert [name for name in examples if name not in tests] == []
+
+
+def test_a_mind_of_ones_own_gives_one_run_with_processes_and_without(examples):
+    """mixed.toml takes the mind in parrot.py out, and brings it back from a snapshot."""
+    run = "atron run mixed.toml --ticks 1200 --deadline 60"
+    shell(f"{run} --out apart; {run} --in-process --out together", examples)
+    assert lines(examples / "apart") == lines(examples / "together")
+    assert b'"event":"said","robot":"r3"' in b"".join(lines(examples / "apart"))
+
+
+def test_the_sweep_from_python(examples):
+    told = shell("python sweep_channel.py", examples)
+    scores = dict(re.findall(r"(open|scrambled|muted)\W+([\d.]+)", told))
+    assert float(scores["open"]) > float(scores["scrambled"])
+
+
+def test_the_pettingzoo_agents(examples):
+    pytest.importorskip("pettingzoo")
+    assert re.search(r"'r1': [1-9]", shell("python learning_agents.py", examples))
