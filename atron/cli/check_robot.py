@@ -9,7 +9,7 @@ from typer import Argument, Exit, Option
 
 from atron.errors import AtronError
 from atron.lab.conformance import examine
-from atron.lab.run_folder import DEADLINE
+from atron.lab.defaults import DEADLINE
 
 VERDICTS = {True: "ok", False: "FAIL", None: "-"}
 

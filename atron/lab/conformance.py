@@ -37,13 +37,12 @@ class Examination:
 
     def says_hello(self) -> None:
         """It connects with its key and says hello."""
-        hello = self.robot.receive(self.patience)
-        if hello is None:
-            raise FaultError(f"within {self.patience:g} s {self.robot.diagnose_silence()}")
-        if hello.position is not None:
+        if self.robot.first_message(self.patience).position is not None:
             raise FaultError("its first message has a position; a hello has none")
         if len(self.robot.session) < SESSION_BYTES:
-            raise FaultError(f"its socket needs a routing id of {SESSION_BYTES} or more random bytes")
+            raise FaultError(
+                f"its socket needs a routing id of {SESSION_BYTES} or more random bytes"
+            )
         self._welcome("new")
 
     def answers_percepts(self) -> None:

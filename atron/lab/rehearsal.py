@@ -87,16 +87,20 @@ class Rehearsal:
         self._open()
         self.run = secrets.token_hex(8)
 
-    def diagnose_silence(self) -> str:
-        events = 0
-        while self._watch.poll(0):
-            events |= recv_monitor_message(self._watch)["event"]
-        if events & zmq.EVENT_HANDSHAKE_SUCCEEDED:
-            return "it connected, and sent nothing"
-        if events & _REJECTED:
-            how = "CURVE" if self._address.startswith("tcp") else "PLAIN"
-            return f"it failed the handshake: it needs a DEALER socket with its keys set for {how}"
-        return "it did not connect to `world` of the invitation, whose file ATRON_INVITATION names"
+    def first_message(self, seconds: float) -> FromRobot:
+        """If there is none, the fault says how far the program came."""
+        limit, events = time.monotonic() + seconds, 0
+        while not (message := self.receive(0)):
+            while self._watch.poll(0):
+                events |= recv_monitor_message(self._watch)["event"]
+            if events & _REJECTED and not events & zmq.EVENT_HANDSHAKE_SUCCEEDED:
+                how = "CURVE" if self._address.startswith("tcp") else "PLAIN"
+                raise FaultError(f"it failed the handshake; it needs a DEALER with its {how} keys")
+            if time.monotonic() > limit:
+                where = "`world` of the invitation, whose file ATRON_INVITATION names"
+                how = "connected, and sent nothing" if events else f"did not connect to {where}"
+                raise FaultError(f"within {seconds:g} s it {how}")
+        return message
 
     def output(self) -> str:
         with (self._folder / "output").open("rb") as file:

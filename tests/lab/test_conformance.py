@@ -24,14 +24,19 @@ BREAKS = {
     "with tick 0": ("answers_percepts", "envelope | act", 'envelope | act | {"tick": 0}'),
     "no act came": ("answers_percepts", ANSWER, "pass"),
     "sent an act after": ("speaks_when_asked", ANSWER, f"{ANSWER}; {ANSWER}"),
-    "needless messages": ("speaks_when_asked", "socket.poll(1000)", "socket.poll(1)"),
+    "needless messages": ("speaks_when_asked", "socket.poll(1000)", "socket.poll(0)"),
     "the program ended": ("bears_any_percept", "    echoes =", "    1 / (x + y)\n    echoes ="),
-    "and then with": ("repeats_its_act", "envelope | act", 'envelope | act | {"word": secrets.randbelow(32)}'),
+    "and then with": (
+        "repeats_its_act",
+        "envelope | act",
+        'envelope | act | {"word": secrets.randbelow(32)}',
+    ),
     "with status 1": ("ignores_nonsense", "except ValueError", "except KeyError"),
     "refusal `absent`": ("returns_from_absence", 'code == "absent"', 'code == "gone"'),
     "started anew": ("finds_a_new_world", "socket.poll(1000)", "socket.poll()"),
     "still running": ("stops", "import sys", "import sys, signal; signal.signal(15, lambda *_: 0)"),
 }
+SILENCES = {"no act came": 0.3, "refusal `absent`": 1.3, "started anew": 0.5}
 
 
 @pytest.mark.parametrize("told", BREAKS)
@@ -40,12 +45,18 @@ def test_a_broken_robot_is_told_what_it_gets_wrong(tmp_path, monkeypatch, told):
     source = BARE.read_text().replace("% 4 == 0:", "% 10**6 == 0:")
     assert sound in source
     (tmp_path / "broken.py").write_text(source.replace(sound, broken))
-    tried = list(dict.fromkeys([Examination.says_hello, getattr(Examination, check)]))
+
+    def pace(examination):
+        """What never comes is waited for briefly, and what does, for long."""
+        if told in SILENCES:
+            examination.deadline = examination.patience = SILENCES[told]
+
+    tried = [Examination.says_hello, pace, getattr(Examination, check)]
+    tried = tried[:1] if check == "says_hello" else tried
     monkeypatch.setattr(conformance, "CHECKS", tried)
     monkeypatch.setattr(conformance, "STOP_SECONDS", 0.2)
-    deadline = 0.3 if told == "no act came" else 1.5 if "absent" in told else 30
-    patience = 3 if told == "started anew" else 30
-    *before, last = examine([sys.executable, tmp_path / "broken.py"], deadline, patience)
+    monkeypatch.setattr(conformance, "QUIET_SECONDS", 30 if check == "speaks_when_asked" else 0.2)
+    *before, last = examine([sys.executable, tmp_path / "broken.py"], 30, 60)
     assert all(finding.passed for finding in before)
     assert (last.passed, last.rule) == (False, tried[-1].__doc__)
     assert told in last.fault

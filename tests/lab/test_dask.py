@@ -65,7 +65,9 @@ def cluster(tmp_path, missing):
             process.wait()
 
 
-def test_a_sweep_survives_a_killed_worker_and_needs_no_shared_disk(cluster, tmp_path, atron_command):
+def test_a_sweep_survives_a_killed_worker_and_needs_no_shared_disk(
+    cluster, tmp_path, atron_command
+):
     address, scheduler, workers = cluster
     home = tmp_path / "researcher"
     home.mkdir()

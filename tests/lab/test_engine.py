@@ -33,7 +33,11 @@ def misbehave(job):
 def test_a_job_that_fails_in_any_way_spoils_no_other():
     jobs = ["first", "raise", "odd error", "exit", "die", "lock", "large", "last"]
     results = dict(run_jobs(misbehave, jobs, workers=2))
-    assert (results["first"], results["last"], len(results["large"])) == ("first", "last", 5_000_000)
+    assert (results["first"], results["last"], len(results["large"])) == (
+        "first",
+        "last",
+        5_000_000,
+    )
     assert isinstance(results["raise"], KeyError)
     assert "misbehave" in results["raise"].__notes__[0]
     assert "this and that" in str(results["odd error"])

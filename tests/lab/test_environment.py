@@ -35,7 +35,9 @@ def play(env, seed):
 
 
 def test_observations_lie_in_their_space_and_rewards_are_food_less_pain():
-    env = parallel_env(agents=["r1", "r2"], settings={"things.nuts.count": 80}, max_cycles=300)
+    env = parallel_env(
+        agents=["r1", "r2"], settings={"things.nuts.count": 80, "body.reach": 9}, max_cycles=300
+    )
     steps = list(play(env, 1))
     assert len(steps) == 300
     assert steps[-1][3] == {"r1": True, "r2": True}

@@ -53,7 +53,9 @@ def test_robots_join_over_tcp_and_one_that_is_cut_off_returns(hosts, tmp_path, a
     (world, first, second), start = hosts
     folder = RunFolder(tmp_path / "run")
     options = ["--robots", 1, "--ticks", 10**9, "--rate", 100, "--deadline", 1]
-    launcher = start(world, *ATRON, "run", *options, "--out", folder.path, "--listen", "0.0.0.0:7700")
+    launcher = start(
+        world, *ATRON, "run", *options, "--out", folder.path, "--listen", "0.0.0.0:7700"
+    )
     until(folder.has_checkpoint)
     for number, name in enumerate(["far", "bare"], 1):
         where = ["--address", f"10.77.{number}.1:7700", "--out", tmp_path / f"{name}.json"]

@@ -31,7 +31,9 @@ def read(tmp_path_factory):
 def happenings(records):
     kinds = ("joined", "removed", "returned", "changed")
     events = [(record["tick"], event) for record in records for event in record["events"]]
-    return [(t, e["event"], e.get("robot") or e["change"]) for t, e in events if e["event"] in kinds]
+    return [
+        (t, e["event"], e.get("robot") or e["change"]) for t, e in events if e["event"] in kinds
+    ]
 
 
 def test_the_stored_scenario_opens_and_its_schedule_happens_repeatably():

@@ -1,6 +1,8 @@
+import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -11,10 +13,14 @@ from societies import complaint, start, until
 
 import atron
 from atron.cli.sweep import _variations
-from atron.lab.sweep_folder import LEDGER
+from atron.lab.sweep_folder import LEDGER, occupied
 from atron.storage import entries
 
-SMALL = {"vary": {"body.hearing": [5, 40.5], "channel": ["open", "muted"]}, "seeds": 2, "ticks": 300}
+SMALL = {
+    "vary": {"body.hearing": [5, 40.5], "channel": ["open", "muted"]},
+    "seeds": 2,
+    "ticks": 300,
+}
 FRAGILE = """
 import os
 from atron.protocol.senses import Act
@@ -83,6 +89,14 @@ def test_a_folder_takes_more_runs_but_never_loses_any(tmp_path):
     with pytest.raises(atron.AtronError, match="would be overwritten"):
         atron.sweep(seeds=2, ticks=50, out=tmp_path)
     assert (tmp_path / "results.csv").read_bytes() == before
+
+
+def test_the_stored_ledger_opens_and_serves_one_sweep_at_a_time(tmp_path):
+    shutil.copy(Path(__file__).parents[1] / "stored/sweep-v1.ledger", tmp_path / LEDGER)
+    with occupied(tmp_path, ["fingerprint 0"]) as (finished, _):
+        assert finished == {"fingerprint 0": {"lexicon_score": 0.5, "harm_per_food": None}}
+        with pytest.raises(atron.AtronError, match="another sweep"):
+            atron.sweep(out=tmp_path)
 
 
 def test_failed_runs_are_reported_and_an_edited_mind_is_noticed(tmp_path, atron_command):
