@@ -56,12 +56,14 @@ class Habits(Settings):
     """The distance at which a thing notices a robot."""
     stamina: Ticks = 20
     """The ticks for which it can chase."""
-    rest: Ticks = 100
-    """The ticks for which it lies still after a chase."""
+    rest: Ticks = 40
+    """The ticks after a chase in which it is harmless, and goes back to where it appeared."""
     prowl: Level = 0.01
     """Its pace when it has noticed nobody, as a share of its speed."""
-    shy: Level = 0.2
-    """Its pace when it shies away, as a share of its speed."""
+    shy: Level = 0.25
+    """Its pace when it shies away or goes back, as a share of its speed."""
+    clearing: Length = 13.0
+    """About how far from a village's edge things appear, at the least."""
     stays: Ticks = 1000
     """The mean ticks until a thing leaves, and another appears elsewhere."""
     lasts: Ticks = 40
@@ -180,10 +182,10 @@ class WorldScenario(Settings):
     things: dict[Label, Kind] = Field(
         {
             "avalanche": Kind(attributes="AD", count=2, harm=1.0, haunt="mountains"),
-            "lion": Kind(attributes="ACF", count=3, harm=0.8),
+            "lion": Kind(attributes="ACF", count=2, harm=0.8),
             "bear": Kind(attributes="ACE", count=2, harm=0.7, haunt="trees"),
-            "rabbit": Kind(attributes="BCD", count=3, food=0.6),
-            "nuts": Kind(attributes="BF", count=3, food=0.4, speed=0),
+            "rabbit": Kind(attributes="BCD", count=2, food=0.6),
+            "nuts": Kind(attributes="BF", count=4, food=0.4, speed=0),
             "boar": Kind(attributes="BCE", count=3, food=0.9, speed=1.2),
         },
         max_length=2 ** len(ATTRIBUTES),
@@ -196,8 +198,8 @@ class WorldScenario(Settings):
         {"west": Village(at=(32, 40)), "east": Village(at=(88, 40))}, max_length=1000
     )
     """The villages, by name."""
-    mountains: Cover = Cover(patches=[Patch(at=(22, 19), radius=11), Patch(at=(98, 61), radius=11)])
-    trees: Cover = Cover(patches=[Patch(at=(34, 62), radius=11), Patch(at=(86, 18), radius=11)])
+    mountains: Cover = Cover(patches=[Patch(at=(18, 14), radius=11), Patch(at=(102, 66), radius=11)])
+    trees: Cover = Cover(patches=[Patch(at=(28, 68), radius=11), Patch(at=(92, 12), radius=11)])
     river: River = River()
 
     def world(self) -> "WorldScenario":

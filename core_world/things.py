@@ -28,6 +28,8 @@ THING = np.dtype(
         *NATURE,
         ("x", "f8"),
         ("y", "f8"),
+        ("den_x", "f8"),  # where it appeared
+        ("den_y", "f8"),
         ("heading", "f8"),
         ("run", "i8"),  # ticks of the present chase
         ("resting", "i8"),  # ticks until it stirs again
@@ -63,28 +65,33 @@ def move_things(
 ) -> None:
     for thing in things:
         if not thing.placed or thing.eaten > laws.lasts:
-            appear(thing, land, sky)
+            appear(thing, land, sky, laws.clearing)
         elif thing.eaten > 0:
             thing.eaten += 1
         elif thing.resting > 0:
             thing.resting -= 1
+            go(thing, land, thing.den_x, thing.den_y, laws.shy)
         elif uniform(sky) * laws.stays < 1 and thing.run == 0:
-            appear(thing, land, sky)
+            appear(thing, land, sky, laws.clearing)
         elif thing.speed > 0:
             move_thing(thing, bodies, land, sky, laws)
 
 
 @kernel
-def appear(thing: Record, land: np.ndarray, sky: Record) -> None:
+def appear(thing: Record, land: np.ndarray, sky: Record, clearing: float) -> None:
     area = thing.area
     for attempt in range(2 * TRIES):
         thing.x = area[0, 0] + uniform(sky) * (area[1, 0] - area[0, 0])
         thing.y = area[0, 1] + uniform(sky) * (area[1, 1] - area[0, 1])
         square = square_at(land, thing.x, thing.y)
-        suits = thing.haunt == ANYWHERE or thing.haunt == square.ground or attempt >= TRIES
-        if suits and square.pace > 0 and not sheltered(land, thing.x, thing.y):
+        suits = thing.haunt == ANYWHERE or thing.haunt == square.ground
+        for k in range(8):
+            angle = k * math.tau / 8
+            x, y = thing.x + clearing * math.cos(angle), thing.y + clearing * math.sin(angle)
+            suits = suits and not sheltered(land, x, y)
+        if (suits or attempt >= TRIES) and square.pace > 0 and not sheltered(land, thing.x, thing.y):
             break
-    thing.heading = uniform(sky) * math.tau
+    thing.den_x, thing.den_y, thing.heading = thing.x, thing.y, uniform(sky) * math.tau
     thing.run = thing.resting = thing.eaten = 0
     thing.placed = True
 
@@ -109,7 +116,8 @@ def move_thing(
             nearest, dx, dy = squared, body.x - x, body.y - y
 
     if nearest == math.inf:
-        thing.run = 0
+        if thing.run > 0:  # its quarry has got away
+            thing.run, thing.resting = 0, laws.rest
         thing.heading += TURNING * jitter(sky)
         dx, dy, pace = 2 * math.cos(thing.heading), 2 * math.sin(thing.heading), laws.prowl
     elif thing.harm <= thing.food:
@@ -120,10 +128,15 @@ def move_thing(
         if thing.run >= laws.stamina:
             thing.run, thing.resting = 0, laws.rest
 
-    to_x, to_y, passable = stride(land, x, y, x + dx, y + dy, thing.speed * pace)
-    if passable and not sheltered(land, to_x, to_y):
-        thing.x, thing.y = to_x, to_y
-    elif sheltered(land, x, y):  # a village was moved onto it
-        thing.placed = False
-    else:
+    if not go(thing, land, x + dx, y + dy, pace):
         thing.heading = uniform(sky) * math.tau
+
+
+@kernel
+def go(thing: Record, land: np.ndarray, to_x: float, to_y: float, pace: float) -> bool:
+    """Take a step, unless the ground or a village bars it."""
+    x, y, passable = stride(land, thing.x, thing.y, to_x, to_y, thing.speed * pace)
+    if passable and (sheltered(land, thing.x, thing.y) or not sheltered(land, x, y)):
+        thing.x, thing.y = x, y
+        return True
+    return False

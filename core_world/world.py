@@ -108,7 +108,8 @@ class World:
             self._adopt(change.applied_to(self.scenario))
             if isinstance(change, Drop):
                 herd = np.flatnonzero(self._things["kind"] == self._kinds.index(change.thing))
-                self._things[["x", "y", "placed"]][herd[-1]] = (*change.at, True)
+                place = self._things[["x", "y", "den_x", "den_y", "placed"]]
+                place[herd[-1]] = (*change.at, *change.at, True)
             event["scenario"] = self.scenario.model_dump(mode="json")
         self._told.append(event)
 

@@ -52,9 +52,13 @@ def choose(mind: Record, settings: Record, felt: Record) -> None:
         if not go_home(mind, settings, felt):
             follow_whim(mind, settings, felt)
         x, y, known = mind.goal_x, mind.goal_y, mind.errand >= REVISITING
+        if mind.errand == HOMING:
+            keen += (mind.age - mind.since) / settings.longing
     if known and settings.world_image:
-        x, y = way_to(mind, x, y)
-    else:
+        way_x, way_y = way_to(mind, x, y)
+        known = dread(mind, settings, way_x, way_y, 0.0) == 0
+        x, y = (way_x, way_y) if known else (x, y)
+    if not known:
         mind.step_to = NONE
     steer(mind, settings, felt, x, y, keen)
 

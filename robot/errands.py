@@ -34,13 +34,15 @@ STARVED = 10.0  # the most by which want multiplies a robot's range
 
 @kernel
 def set_out(mind: Record, errand: int, x: float, y: float, ticks: float) -> None:
+    if errand != mind.errand:
+        mind.since = mind.age
     mind.errand, mind.goal_x, mind.goal_y, mind.until = errand, x, y, mind.age + ticks
 
 
 @kernel
 def go_home(mind: Record, settings: Record, felt: Record) -> bool:
     """Make a spot of relief or of rest the goal, if the body asks for one and one is known."""
-    sleepy = felt.night and mind.age - mind.rested > settings.wakefulness
+    sleepy = (felt.night or mind.errand == HOMING) and mind.age - mind.rested > settings.wakefulness
     tired = sleepy or felt.fatigue > settings.tiredness
     if not (tired or mind.carrying) or (mind.errand == STRAYING and mind.age < mind.until):
         return False
@@ -92,7 +94,8 @@ def follow_whim(mind: Record, settings: Record, felt: Record) -> None:
     """Keep to the present whim, or take a new one."""
     if mind.errand == FOLLOWING and mind.other_sensed == mind.age:
         mind.goal_x, mind.goal_y = mind.other_x, mind.other_y
-    arrived = apart(felt.x, felt.y, mind.goal_x, mind.goal_y) < ARRIVED
+    waiting = mind.errand == FOLLOWING and felt.n_robots > 0
+    arrived = apart(felt.x, felt.y, mind.goal_x, mind.goal_y) < ARRIVED and not waiting
     if mind.age < mind.until:
         if not (arrived or felt.blocked):
             return
@@ -104,10 +107,9 @@ def follow_whim(mind: Record, settings: Record, felt: Record) -> None:
         experience(mind, settings, COMPANY, felt.n_robots > 0)
     liked = mind.fellow != NONE and mind.cores[mind.fellow, APPROACH] > 0 and settings.companionship
     lately = mind.age - mind.other_sensed < settings.patience and not felt.blocked
-    ahead = lately and apart(felt.x, felt.y, mind.other_x, mind.other_y) >= ARRIVED
     sociable = settings.company_chance * weight(mind, COMPANY) / want(mind, settings)
     spot = mind.spots[FOOD, int(uniform(mind) * SPOTS)]
-    if liked and ahead and uniform(mind) < sociable:
+    if liked and lately and uniform(mind) < sociable:
         set_out(mind, FOLLOWING, mind.other_x, mind.other_y, settings.patience)
     elif spot.time > LONG_AGO and uniform(mind) < settings.revisiting * want(mind, settings):
         ticks = settings.patience + 3 * apart(felt.x, felt.y, spot.x, spot.y)

@@ -71,5 +71,7 @@ def leave_trace(mind: Record, entry: int, x: float, y: float, seen: bool) -> int
         mind.traces[slot].time, mind.traces[slot].urge = LONG_AGO, 0.0
     trace = mind.traces[slot]
     trace.fresh |= mind.age - trace.time > 2 * LONGEST_SLEEP
-    trace.entry, trace.seen, trace.x, trace.y, trace.time = entry, seen, x, y, mind.age
+    if trace.fresh or trace.urge >= 0:  # a fright stays with the place where it began
+        trace.x, trace.y = x, y
+    trace.entry, trace.seen, trace.time = entry, seen, mind.age
     return slot

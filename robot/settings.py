@@ -98,10 +98,12 @@ class MindSettings(Settings):
     """The ticks for which the whereabouts of a wanted thing is minded."""
     wariness: Span = 12.0
     """The distance kept from a feared thing, before caution is added."""
-    hearsay: Amount = 3.0
+    hearsay: Amount = 4.0
     """The further distance kept from one that was only heard of."""
     patience: Span = 60.0
     """The ticks spent on one random goal."""
+    longing: Span = 150.0
+    """The ticks on the way home that add 1 to the keenness with which dread is braved."""
     tiredness: Span = 0.6
     """The fatigue that sends a robot home."""
     wakefulness: Amount = 200.0
@@ -131,7 +133,7 @@ class MindSettings(Settings):
     """The least ticks between two experiences of one disposition."""
     home_stay: Amount = 14.0
     """The ticks of a stay at home, for each unit of `home`."""
-    caution_distance: Amount = 1.0
+    caution_distance: Amount = 0.9
     """The distance added to `wariness` by each unit of `caution`."""
     curiosity_range: Amount = 4.0
     """The distance added to `roaming` by each unit of `curiosity`."""

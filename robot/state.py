@@ -99,6 +99,7 @@ MIND = np.dtype(
         ("errand", "i8"),
         ("goal_x", "f8"),
         ("goal_y", "f8"),
+        ("since", "f8"),
         ("until", "f8"),
         ("carrying", "?"),
         ("fed", "f8"),

@@ -1,6 +1,7 @@
 """Steering: of sixteen headings, the one that best serves the goal and keeps clear of dread.
 
-merit = cos(angle to the goal) - 6 · Σ max(0, 1 - distance ahead / berth) - 3 · barred
+    merit = keenness · cos(angle to the goal) + 0.6 · cos(angle of the turn) - 6 · dread - 3 · barred
+    dread = 1 - distance ahead / berth, for the feared thing whose berth that lies deepest in
 """
 
 import math
@@ -18,6 +19,7 @@ HEADINGS = np.array([(math.cos(k * math.tau / 16), math.sin(k * math.tau / 16)) 
 STRIDE = LONGEST_SLEEP + 1.0  # far enough that arriving does not wake the robot early
 LOOK_AHEAD = 6.0
 DREAD, BARRED = 6.0, 3.0
+MOMENTUM = 0.6  # keeps it going round a danger, not to and fro before it
 FLUSTER = 3.0  # noise in the merits after a block, which may have come from between two feelers
 
 
@@ -30,7 +32,7 @@ def dread(mind: Record, settings: Record, x: float, y: float, margin: float) -> 
         trace = mind.traces[index]
         if trace.urge < 0 and mind.age - trace.time < settings.dread_time:
             berth = wary if trace.seen else wary + settings.hearsay
-            depth += max(0.0, 1 - apart(x, y, trace.x, trace.y) / max(berth, 1.0))
+            depth = max(depth, 1 - apart(x, y, trace.x, trace.y) / max(berth, 1.0))
     return depth
 
 
@@ -61,12 +63,15 @@ def steer(mind: Record, settings: Record, felt: Record, x: float, y: float, keen
     if keen > 0 and dread(mind, settings, felt.x + reach * dx, felt.y + reach * dy, 0.0) == 0:
         return
 
+    walked = max(apart(felt.x, felt.y, mind.x, mind.y), 1e-9)
+    last_x, last_y = (felt.x - mind.x) / walked, (felt.y - mind.y) / walked
     most = -math.inf
     for k in range(len(HEADINGS)):
         east, south = HEADINGS[k, 0], HEADINGS[k, 1]
         there_x, there_y = felt.x + LOOK_AHEAD * east, felt.y + LOOK_AHEAD * south
         feelers = felt.ground[1 + k // 2], felt.ground[1 + (k + 1) // 2 % 8]
         merit = keen * (east * dx + south * dy)
+        merit += MOMENTUM * (east * last_x + south * last_y)
         merit -= DREAD * dread(mind, settings, there_x, there_y, 0.0)
         merit -= BARRED * max(mind.barred[feelers[0]], mind.barred[feelers[1]])
         merit += felt.blocked * FLUSTER * jitter(mind)
