@@ -6,8 +6,8 @@ In order: flee, rest, go to what is wanted, run an errand for the body, else fol
 import math
 
 from atron.compiled import Record, kernel
-from atron.robot.dispositions import experience, weight
-from atron.robot.errands import HOMING, REVISITING, WANDERING, follow_whim, from_home, go_home, home_range, rest
+from atron.robot.dispositions import episode, weight
+from atron.robot.errands import HOMING, REVISITING, follow_whim, from_home, go_home, home_range, rest
 from atron.robot.perception import apart
 from atron.robot.state import (
     ALERT,
@@ -65,16 +65,17 @@ def choose(mind: Record, settings: Record, felt: Record) -> None:
 
 @kernel
 def reflect(mind: Record, settings: Record, felt: Record, was: int) -> None:
-    """Lay food, fright and relief to the dispositions that led to them."""
-    startled = felt.pain > 0 or (mind.mode == FLEEING and was != FLEEING)
-    if mind.errand == WANDERING and (felt.pain > 0 or felt.food > 0):
-        experience(mind, settings, CURIOSITY, felt.pain == 0)
-    if mind.errand == HOMING and (startled if mind.carrying else felt.pain > 0):
-        experience(mind, settings, GIVING if mind.carrying else HOME, False)
-    if felt.pain > 0 or (was == FLEEING and mind.mode != FLEEING):
-        experience(mind, settings, CAUTION, felt.pain == 0)
-    if relieved(mind, felt):
-        experience(mind, settings, GIVING, True)
+    """Lay pain, frights, finds and relief to the dispositions that led to them."""
+    if felt.pain > 0 and mind.errand == HOMING:
+        episode(mind, settings, GIVING if mind.carrying else HOME, math.inf)
+    if mind.mode == FLEEING != was and mind.age - mind.startled > settings.patience:
+        episode(mind, settings, CAUTION, mind.age - mind.startled)  # a short peace proves it right
+    if mind.mode == FLEEING:
+        mind.startled = mind.age
+    if felt.food > 0 and mind.age - mind.fed > settings.desire_time:
+        episode(mind, settings, CURIOSITY, mind.age - mind.fed)
+    if relieved(mind, felt) and mind.errand == HOMING:
+        episode(mind, settings, GIVING, mind.age - mind.fed)
 
     giving = weight(mind, GIVING)
     if felt.food > 0:

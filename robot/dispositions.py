@@ -2,7 +2,8 @@
 
     w ← w · exp(η · experience)        or, as the control,  w ← w + η · experience
 
-kept as logarithms and clamped to 0.1..10. A good experience is +1 and a bad one -setback. First
+kept as logarithms and clamped to 0.1..10. An episode that took less trouble than the robot has
+come to expect is an experience of +1; one that took more, or ended in pain, of -1. First
 experiences weigh most: the nth has η = η₀ / (1 + n / impressionable)².
 """
 
@@ -11,6 +12,8 @@ import math
 from atron.compiled import Record, kernel
 
 LEAST, MOST = 0.1, 10.0
+INFANCY = 3  # episodes that only set what is expected: the worst of them
+EXPECTING = 0.2  # how fast that then moves, toward what a share `contentment` of episodes meet
 
 
 @kernel
@@ -19,15 +22,20 @@ def weight(mind: Record, disposition: int) -> float:
 
 
 @kernel
-def experience(mind: Record, settings: Record, disposition: int, good: bool) -> None:
+def episode(mind: Record, settings: Record, disposition: int, trouble: float) -> None:
+    """Something that this disposition led to is over. `trouble` is in ticks, infinite for pain."""
     if not (settings.learning and settings.dispositions):
         return
-    if mind.age - mind.reflected[disposition] < settings.reflection:
+    expected = mind.expected[disposition]
+    good = trouble <= expected
+    mind.episodes[disposition] += 1
+    if mind.episodes[disposition] <= INFANCY:
+        mind.expected[disposition] = max(expected, trouble if trouble < math.inf else 1.0)
         return
-    lived = mind.experiences[disposition] / settings.impressionable
-    step = settings.disposition_rate / (1 + lived) ** 2 * (1.0 if good else -settings.setback)
+    mind.expected[disposition] *= math.exp(EXPECTING * (settings.contentment - good))
+
+    lived = (mind.episodes[disposition] - INFANCY) / settings.impressionable
+    step = settings.disposition_rate / (1 + lived) ** 2 * (1 if good else -1)
     old = weight(mind, disposition)
     new = old + step if settings.additive else old * math.exp(step)
     mind.dispositions[disposition] = math.log(min(MOST, max(LEAST, new)))
-    mind.experiences[disposition] += 1
-    mind.reflected[disposition] = mind.age

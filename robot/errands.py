@@ -8,7 +8,7 @@ import math
 
 from atron.chance import jitter, uniform
 from atron.compiled import Record, kernel
-from atron.robot.dispositions import experience, weight
+from atron.robot.dispositions import episode, weight
 from atron.robot.perception import apart
 from atron.robot.spots import nearest_spot, relieved
 from atron.robot.state import (
@@ -58,7 +58,7 @@ def go_home(mind: Record, settings: Record, felt: Record) -> bool:
     if mind.carrying and relieved(mind, felt):  # take the step back that led to this, to repeat it
         set_out(mind, STRAYING, mind.x, mind.y, mind.elapsed)
     elif arrived and not mind.carrying:
-        experience(mind, settings, HOME, True)
+        episode(mind, settings, HOME, mind.age - mind.since)
         mind.mode = RESTING
         set_out(mind, WANDERING, felt.x, felt.y, settings.home_stay * weight(mind, HOME))
     elif arrived or (felt.blocked and mind.errand == HOMING):
@@ -104,22 +104,24 @@ def follow_whim(mind: Record, settings: Record, felt: Record) -> None:
             return
 
     if mind.errand == FOLLOWING:
-        experience(mind, settings, COMPANY, felt.n_robots > 0)
+        episode(mind, settings, COMPANY, 1 + apart(felt.x, felt.y, mind.other_x, mind.other_y) + mind.age - mind.other_seen)
     liked = mind.fellow != NONE and mind.cores[mind.fellow, APPROACH] > 0 and settings.companionship
     lately = mind.age - mind.other_sensed < settings.patience and not felt.blocked
-    sociable = settings.company_chance * weight(mind, COMPANY) / want(mind, settings)
+    company = weight(mind, COMPANY)
+    sociable = settings.company_chance * (1 + company) / want(mind, settings)
     spot = mind.spots[FOOD, int(uniform(mind) * SPOTS)]
+    within = spot.time > LONG_AGO and from_home(mind, spot.x, spot.y) < home_range(mind, settings)
     if liked and lately and uniform(mind) < sociable:
-        set_out(mind, FOLLOWING, mind.other_x, mind.other_y, settings.patience)
-    elif spot.time > LONG_AGO and uniform(mind) < settings.revisiting * want(mind, settings):
+        set_out(mind, FOLLOWING, mind.other_x, mind.other_y, settings.company_stay * company)
+    elif within and uniform(mind) < settings.revisiting * want(mind, settings):
         ticks = settings.patience + 3 * apart(felt.x, felt.y, spot.x, spot.y)
         set_out(mind, REVISITING, spot.x, spot.y, ticks)
     else:
         x, y = home_near(mind, felt.x, felt.y)
         angle = uniform(mind) * math.tau
-        distance = home_range(mind, settings) * math.sqrt(uniform(mind))
+        distance = home_range(mind, settings) * (1 + uniform(mind)) / 2
         x, y = x + distance * math.cos(angle), y + distance * math.sin(angle)
-        set_out(mind, WANDERING, x, y, settings.patience)
+        set_out(mind, WANDERING, x, y, settings.patience + distance)
 
 
 @kernel

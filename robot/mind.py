@@ -65,7 +65,7 @@ class Mind:
         self.state["weights"] = (leanings + leanings.T) / 2
         self.state["voice"] = random.normal(0, 0.1, self.state["voice"].shape)
         self.state["fellow"] = NONE
-        self.state["spots"]["time"] = self.state["reflected"] = LONG_AGO
+        self.state["spots"]["time"] = LONG_AGO
         self._lose_the_thread()
 
     @property

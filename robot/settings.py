@@ -96,7 +96,7 @@ class MindSettings(Settings):
     """The ticks for which the whereabouts of a feared thing is minded."""
     desire_time: Span = 45.0
     """The ticks for which the whereabouts of a wanted thing is minded."""
-    wariness: Span = 12.0
+    wariness: Span = 11.0
     """The distance kept from a feared thing, before caution is added."""
     hearsay: Amount = 4.0
     """The further distance kept from one that was only heard of."""
@@ -109,7 +109,7 @@ class MindSettings(Settings):
     wakefulness: Amount = 200.0
     """The ticks since its last rest after which nightfall sends it home too."""
 
-    hunger: Span = 600.0
+    hunger: Span = 1200.0
     """The ticks without food that double a robot's range."""
     revisiting: Level = 0.2
     """The chance that a new goal is a spot where it has eaten."""
@@ -123,27 +123,27 @@ class MindSettings(Settings):
     place_spacing: Span = 13.0
     """The distance between neighbouring places at birth."""
 
-    disposition_rate: Amount = 0.5
+    disposition_rate: Amount = 0.6
     """η of a disposition's first experience."""
     impressionable: Span = 6.0
     """The number of experiences after which that η is a quarter."""
-    setback: Amount = 1.0
-    """The weight of a bad experience, where a good one is 1."""
-    reflection: Amount = 100.0
-    """The least ticks between two experiences of one disposition."""
-    home_stay: Amount = 14.0
+    contentment: Level = 0.8
+    """The share of episodes that a robot comes to find good."""
+    home_stay: Amount = 24.0
     """The ticks of a stay at home, for each unit of `home`."""
-    caution_distance: Amount = 0.9
+    caution_distance: Amount = 1.5
     """The distance added to `wariness` by each unit of `caution`."""
-    curiosity_range: Amount = 4.0
+    curiosity_range: Amount = 5.0
     """The distance added to `roaming` by each unit of `curiosity`."""
-    roaming: Amount = 22.0
+    roaming: Amount = 18.0
     """How far from home a fed robot cares to go, before curiosity is added."""
     company_chance: Level = 0.1
-    """The chance that a new goal is another robot, for each unit of `company`."""
+    """The chance that a new goal is another robot, times 1 + `company`."""
+    company_stay: Amount = 25.0
+    """The ticks spent with it, for each unit of `company`."""
     giving_load: Level = 0.05
     """The load short of full at which a robot carries it home, for each unit of `giving`."""
-    giving_halves: Amount = 0.7
+    giving_halves: Amount = 0.9
     """The times that it halves a full load at a store, for each unit of `giving`."""
 
     def packed(self) -> np.void:

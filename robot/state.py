@@ -93,8 +93,9 @@ MIND = np.dtype(
         ("barred", "f8", GROUNDS),
         # Dispositions.
         ("dispositions", "f8", len(DISPOSITIONS)),  # logarithms
-        ("experiences", "f8", len(DISPOSITIONS)),
-        ("reflected", "f8", len(DISPOSITIONS)),
+        ("episodes", "f8", len(DISPOSITIONS)),
+        ("expected", "f8", len(DISPOSITIONS)),
+        ("startled", "f8"),
         # What it is doing.
         ("errand", "i8"),
         ("goal_x", "f8"),
