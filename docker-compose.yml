@@ -6,6 +6,7 @@ x-process: &process
   init: true
   restart: unless-stopped
   cap_drop: [ALL]
+  dns: [127.0.0.1]  # Only containers have names. While the world is down, a look-up fails at once.
   security_opt: ["no-new-privileges:true"]
   logging:
     options: {max-size: 10m, max-file: "3"}
@@ -62,7 +63,7 @@ services:
       ATRON_INVITATION: /invitation/invitation.json
     ports: ["127.0.0.1:${ATRON_PORT:-8000}:${ATRON_PORT:-8000}"]
     networks: [gallery]
-    volumes: ["${ATRON_LOG:-./runs/compose}:/log", "monitor-key:/invitation:ro"]
+    volumes: ["${ATRON_LOG:-./compose-log}:/log", "monitor-key:/invitation:ro"]
     depends_on:
       log-folder: {condition: service_completed_successfully}
 
@@ -75,7 +76,7 @@ services:
     restart: "no"
     healthcheck: {disable: true}
     network_mode: none
-    volumes: ["${ATRON_LOG:-./runs/compose}:/log"]
+    volumes: ["${ATRON_LOG:-./compose-log}:/log"]
 
 networks:
   field: {internal: true}  # Robots reach the world, and neither the page nor the internet.

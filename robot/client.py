@@ -145,7 +145,8 @@ class Client:
 
     def _hello(self) -> None:
         self._greeted = time.monotonic()
-        self._send({"tick": self._life.tick})
+        if self._life.can_write:
+            self._send({"tick": self._life.tick})
 
     def _send(self, fields: dict[str, Any]) -> None:
         with suppress(zmq.Again):  # The world is gone, and will ask again.

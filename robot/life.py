@@ -1,7 +1,8 @@
 """A mind that outlives its process.
 
 Each percept goes into a diary before its act leaves, and every two seconds a snapshot is taken. A
-mind is deterministic, so snapshot and diary bring it back as it was when it last acted.
+mind is deterministic, so snapshot and diary bring it back as it was when it last acted. While it
+cannot write, it does not act.
 """
 
 import contextlib
@@ -53,6 +54,10 @@ class Life:
         self._due = 0.0  # the time of the next
         self._troubled = False
 
+    @property
+    def can_write(self) -> bool:
+        return self._diary is not None
+
     def recall(self) -> bool:
         """Become the mind that the home holds. Returns False if it holds none."""
         snapshot = self.home.newest()
@@ -99,14 +104,17 @@ class Life:
             except AtronError as error:
                 self._close_diary()
                 self._complain(error)
-        return self.act if percept.tick == self.tick else None
+        return self.act if percept.tick == self.tick and self._diary else None
 
     def tend(self) -> bool:
         """Take a snapshot if one is due; the disk is not waited for. Returns whether it was."""
         if time.monotonic() < self._due:
             return False
         self._due = time.monotonic() + SNAPSHOT_SECONDS
-        if self.tick != self._stored:
+        if not self.can_write:
+            with contextlib.suppress(AtronError, OSError):
+                self.store()
+        elif self.tick != self._stored:
             self._in_background(self.home.store, self.snapshot())
             self._turn_page()
         return True
@@ -114,12 +122,12 @@ class Life:
     def store(self) -> None:
         """Take a snapshot, and wait until it is safe."""
         self._scribe.submit(self.home.store, self.snapshot()).result()
-        self._due = time.monotonic() + SNAPSHOT_SECONDS
+        self._due, self._troubled = time.monotonic() + SNAPSHOT_SECONDS, False
         self._turn_page()
 
     def close(self) -> None:
         if self.tick != self._stored:
-            self.store()
+            self._in_background(self.home.store, self.snapshot())
         self._close_diary()
         self._scribe.shutdown()
 
@@ -196,5 +204,5 @@ class Life:
 
     def _complain(self, error: Exception) -> None:
         if not self._troubled:
-            say(f"{self.name}: {error} It lives on, and its earlier snapshots are unharmed.")
+            say(f"{self.name}: {error} Its earlier files are unharmed, and it keeps trying.")
         self._troubled = True

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 import time
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +18,7 @@ from atron.protocol.keys import Keyring
 from atron.storage import numbered, occupy, write_whole
 
 FORMAT = 1
+RESERVE = 32 * 2**20  # bytes of disk
 
 
 class Charter(BaseModel):
@@ -88,6 +90,15 @@ class RunFolder:
     def occupy(self, patience: float = 5.0) -> FileLock:
         """Become the one process that runs it. The patience is for one that is still stopping."""
         return occupy(self.world, f"the run in {self.path} is still going.", patience)
+
+    def require_room(self) -> None:
+        """A run stops while it can still do so in good order."""
+        disk = shutil.disk_usage(self.path)
+        if disk.free < min(RESERVE, disk.total // 8):
+            raise AtronError(
+                f"the disk of {self.path} is nearly full, so the run has stopped. "
+                f"Make room, and go on with `atron resume {self.path}`."
+            )
 
     def keyring(self, create: bool = False) -> Keyring:
         """Only the process that occupies the folder may `create` the keys."""

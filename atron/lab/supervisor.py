@@ -61,6 +61,7 @@ class Supervisor:
             while not self.over and not stop.yes:
                 self._attend()
                 self._tend()
+                self.folder.require_room()
         finally:
             self._wind_up()
 

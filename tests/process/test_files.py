@@ -94,7 +94,7 @@ def test_the_diary_brings_back_every_percept_and_none_is_lived_twice(tmp_path):
     assert (again.mind.count, again.age) == (3, 9)
 
 
-def test_a_full_disk_harms_no_file_and_the_robot_lives_on(tmp_path, capsys):
+def test_a_full_disk_harms_no_file_and_the_robot_acts_only_once_it_can_write(tmp_path, capsys):
     life = counting(tmp_path)
     live(life, [1, 2])
     life.store()
@@ -102,17 +102,19 @@ def test_a_full_disk_harms_no_file_and_the_robot_lives_on(tmp_path, capsys):
     usual = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (20, usual[1]))  # No file can grow past 20 bytes.
     try:
-        act = live(life, [3, 4])
+        act = live(life, [3])
         with pytest.raises(AtronError, match="cannot write"):
             life.store()
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, usual)
-    assert act.word == 4
-    assert "earlier snapshots are unharmed" in capsys.readouterr().err
+    assert act is None
+    assert "earlier files are unharmed" in capsys.readouterr().err
     assert {path: path.read_bytes() for path in tmp_path.rglob("*.atron*")} == before
     again = counting(tmp_path)
     assert again.recall()
     assert again.mind.count == 2
+    life.store()
+    assert live(life, [3]).word == 3
 
 
 @pytest.fixture
