@@ -50,9 +50,7 @@ def main():
             sys.exit("the tables differ")
         gains.append(slow / fast)
         allowed = many * loops(1) / loops(many)
-        print(
-            f"1 core {slow:.1f} s, {many} cores {fast:.1f} s: {gains[-1]:.2f}x (loops {allowed:.2f}x)"
-        )
+        print(f"1 core {slow:.1f} s, {many} {fast:.1f} s: {gains[-1]:.2f}x (loops {allowed:.2f}x)")
     print(f"median {statistics.median(gains):.2f}x")
 
 

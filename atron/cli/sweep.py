@@ -67,9 +67,7 @@ def sweep(
     _print_summary(out / "summary.csv", len(varied) + 1)
     say(f"Wrote results.csv, results.parquet, summary.csv and plot.png in {out}.")
     if failed := table["error"].count():
-        say(
-            f"{failed} of {len(table)} runs failed; see the column `error`. A rerun tries them again."
-        )
+        say(f"{failed} of {len(table)} runs failed (column `error`). A rerun tries them again.")
         raise Exit(1)
 
 

@@ -4,7 +4,7 @@ import contextlib
 import signal
 import subprocess
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from atron.core_world.door import MOST_UNASKED
@@ -68,7 +68,7 @@ class Examination:
         self._exchange(self._next_percept() | nothing | dict.fromkeys(body, 0.0))
 
     def repeats_its_act(self) -> None:
-        """It answers a percept that comes twice, as after a crash of the world, with the same act."""
+        """It answers a percept that comes twice with the same act."""
         for _ in range(20):
             percept = self._next_percept()
             first = self._exchange(percept)
@@ -180,8 +180,8 @@ CHECKS: tuple[Callable[[Examination], None], ...] = (
 
 def examine(
     command: Sequence[str], deadline: float, patience: float, over_tcp: bool = True
-) -> Iterator[Finding]:
-    """A finding for each check. After a fault the program starts anew, so that faults stay apart."""
+) -> Generator[Finding, None, None]:
+    """A finding for each check. After a fault the program starts anew, to keep faults apart."""
     World(WorldScenario(), 0).step()  # The kernels load now, and not on the robot's time.
     checks = list(CHECKS)
     while checks:

@@ -30,7 +30,7 @@ from atron.process import say
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
-Finished = Generator[tuple[Job, Any] | None, None, None]  # None: nothing yet, but time has passed
+Finished = Generator[tuple[Job, Any] | None, None, None]  # None: time has passed
 
 MOST_WORKERS = 512
 GLANCE_SECONDS = 0.25
@@ -147,7 +147,7 @@ def _on_cores(function: Callable[[Job], Any], jobs: list[Job], workers: int) -> 
             ended = [running.pop(answer) for answer in wait(running, GLANCE_SECONDS)]
             results = [(fork.job, fork.result()) for fork in ended]
             fill()  # The cores go on while the caller deals with the results.
-            yield from results or [None]
+            yield from (*results, None)
     finally:
         for fork in running.values():
             fork.end()

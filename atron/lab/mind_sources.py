@@ -16,7 +16,7 @@ Sources = dict[str, bytes]  # by path, from the folder that they are imported fr
 
 
 def sources_of(kinds: Iterable[str]) -> Sources:
-    """Each mind's module, and the modules beside it that it imports. Installed ones are left out."""
+    """Each mind's module and those beside it that it imports, unless they are installed."""
     installed = [*site.getsitepackages(), site.getusersitepackages()]
     sources: Sources = {}
     for kind in kinds:

@@ -133,7 +133,7 @@ class Preamble(Settings):
     """Keys that are used up as a scenario is read."""
 
     base: str | None = None
-    """A built-in scenario that this file amends. With it, kinds and villages are added to its own."""
+    """A built-in scenario that this file amends. Kinds and villages are then added to its own."""
     tiles: int = Field(1, ge=1, le=MOST_TILES, strict=True)
     """The whole field is repeated this many times each way, for a larger society."""
 
@@ -208,7 +208,14 @@ def _parse(text: str) -> dict[str, Any]:
         raise ValueError(f"a scenario holds at most {LONGEST_FILE:,} characters")
     if _DEEP_KEY.search(text):
         raise ValueError("a key has at most 32 parts")
-    return tomllib.loads(text)
+    if not text.strip():
+        raise ValueError("the file is empty")
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r"\(at line (\d+)", str(error))
+        line = text.split("\n")[int(place[1]) - 1] if place else text[-40:]
+        raise ValueError(f"{error}: {line[:80]!r}") from None
 
 
 def _tables(value: Any) -> list[dict[str, Any]]:

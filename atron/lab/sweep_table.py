@@ -17,7 +17,7 @@ from atron.storage import write_whole
 def results(
     trials: Sequence[Trial], finished: Mapping[str, Figures], failed: Mapping[str, str]
 ) -> pl.DataFrame:
-    """In the order of the plan, however the runs ended. A failed run has an error, and no figures."""
+    """In the order of the plan. A failed run has an error, and no figures."""
     keys = [key for key in trials[0].condition.settings if key != "ticks"]
     rows = [finished.get(trial.key, {}) for trial in trials]
     return pl.DataFrame(
