@@ -113,6 +113,8 @@ class Scenario(WorldScenario):
             elif isinstance(entry, Birth):
                 if entry.robot in born:
                     raise ValueError(f"{where}: {entry.robot} has been born already")
+                if len(born) == MOST_ROBOTS:
+                    raise ValueError(f"{where}: at most {MOST_ROBOTS:,} robots are ever born")
                 born[entry.robot] = entry.tick
                 living.add(entry.robot)
             elif isinstance(entry, Removal):

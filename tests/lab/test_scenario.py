@@ -113,6 +113,7 @@ MISTAKES = {
     "newer Atron": "format = 2\nnovelty = 1",
     "base must be one of": 'base = "../own"',
     "UTF-8": "robots = 3".encode("utf-16"),
+    "at most 2,000 robots": "robots = 2000\n" + entries(1, 'change = "birth"\nrobot = "ada"'),
     "is empty": "\r\n",
     "line 2.*'channel = open'": "robots = 3\nchannel = open",
     "tiles: Input should be": "tiles = true",
