@@ -6,7 +6,7 @@ x-process: &process
   init: true
   restart: unless-stopped
   cap_drop: [ALL]
-  dns: [127.0.0.1]  # Only containers have names. While the world is down, a look-up fails at once.
+  dns_opt: ["timeout:1", "attempts:1"]  # A look-up of the world hangs for as long while it is down.
   security_opt: ["no-new-privileges:true"]
   logging:
     options: {max-size: 10m, max-file: "3"}
