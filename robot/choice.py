@@ -6,7 +6,7 @@ In order: flee, rest, go to what is wanted, run an errand for the body, else fol
 import math
 
 from atron.compiled import Record, kernel
-from atron.robot.dispositions import episode, weight
+from atron.robot.dispositions import PAIN, episode, weight
 from atron.robot.errands import HOMING, REVISITING, follow_whim, from_home, go_home, home_range, rest
 from atron.robot.perception import apart
 from atron.robot.state import (
@@ -14,7 +14,6 @@ from atron.robot.state import (
     AVOID,
     CALM,
     CAUTION,
-    CURIOSITY,
     FLEEING,
     GIVING,
     HOME,
@@ -40,6 +39,8 @@ def choose(mind: Record, settings: Record, felt: Record) -> None:
     mind.mode = CALM
     if mind.activation[AVOID] > settings.threshold:
         mind.mode = FLEEING if dread(mind, settings, felt.x, felt.y, DANGER) > 0 else ALERT
+    if was == FLEEING and mind.age - mind.startled < settings.flight * weight(mind, CAUTION):
+        mind.mode = FLEEING
     reflect(mind, settings, felt, was)
 
     x, y, keen, known = felt.x, felt.y, 1.0, False
@@ -65,15 +66,12 @@ def choose(mind: Record, settings: Record, felt: Record) -> None:
 
 @kernel
 def reflect(mind: Record, settings: Record, felt: Record, was: int) -> None:
-    """Lay pain, frights, finds and relief to the dispositions that led to them."""
+    """Lay pain, frights and relief to the dispositions that led to them."""
     if felt.pain > 0 and mind.errand == HOMING:
-        episode(mind, settings, GIVING if mind.carrying else HOME, math.inf)
+        episode(mind, settings, GIVING if mind.carrying else HOME, PAIN)
     if mind.mode == FLEEING != was and mind.age - mind.startled > settings.patience:
         episode(mind, settings, CAUTION, mind.age - mind.startled)  # a short peace proves it right
-    if mind.mode == FLEEING:
         mind.startled = mind.age
-    if felt.food > 0 and mind.age - mind.fed > settings.desire_time:
-        episode(mind, settings, CURIOSITY, mind.age - mind.fed)
     if relieved(mind, felt) and mind.errand == HOMING:
         episode(mind, settings, GIVING, mind.age - mind.fed)
 

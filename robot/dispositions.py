@@ -2,18 +2,19 @@
 
     w ← w · exp(η · experience)        or, as the control,  w ← w + η · experience
 
-kept as logarithms and clamped to 0.1..10. An episode that took less trouble than the robot has
-come to expect is an experience of +1; one that took more, or ended in pain, of -1. First
-experiences weigh most: the nth has η = η₀ / (1 + n / impressionable)².
+kept as logarithms and clamped to 0.1..10. An episode is an experience of -1 if it ranks among the
+most troublesome of its sort that the robot remembers, and else of +1. First experiences weigh
+most: the nth has η = η₀ / (1 + n / impressionable)².
 """
 
 import math
 
 from atron.compiled import Record, kernel
+from atron.robot.state import EPISODES
 
 LEAST, MOST = 0.1, 10.0
-INFANCY = 3  # episodes that only set what is expected: the worst of them
-EXPECTING = 0.2  # how fast that then moves, toward what a share `contentment` of episodes meet
+INFANCY = 2  # episodes that are only remembered, there being nothing to hold them against
+PAIN = 1e9  # the trouble of an episode that ends in pain
 
 
 @kernel
@@ -23,19 +24,23 @@ def weight(mind: Record, disposition: int) -> float:
 
 @kernel
 def episode(mind: Record, settings: Record, disposition: int, trouble: float) -> None:
-    """Something that this disposition led to is over. `trouble` is in ticks, infinite for pain."""
+    """Something that this disposition led to is over. Only the order of troubles matters."""
     if not (settings.learning and settings.dispositions):
         return
-    expected = mind.expected[disposition]
-    good = trouble <= expected
-    mind.episodes[disposition] += 1
-    if mind.episodes[disposition] <= INFANCY:
-        mind.expected[disposition] = max(expected, trouble if trouble < math.inf else 1.0)
+    if mind.age - mind.reflected[disposition] < settings.reflection:
         return
-    mind.expected[disposition] *= math.exp(EXPECTING * (settings.contentment - good))
+    mind.reflected[disposition] = mind.age
+    count, troubles = mind.episodes[disposition], mind.troubles[disposition]
+    remembered, lighter = min(count, EPISODES), 0.5
+    for slot in range(remembered):
+        lighter += (troubles[slot] < trouble) + 0.5 * (troubles[slot] == trouble)
+    troubles[count % EPISODES] = trouble
+    mind.episodes[disposition] += 1
+    if count < INFANCY:
+        return
 
-    lived = (mind.episodes[disposition] - INFANCY) / settings.impressionable
-    step = settings.disposition_rate / (1 + lived) ** 2 * (1 if good else -1)
+    experience = 1 if lighter / (remembered + 1) < settings.contentment else -1
+    rate = settings.disposition_rate / (1 + (count - INFANCY) / settings.impressionable) ** 2
     old = weight(mind, disposition)
-    new = old + step if settings.additive else old * math.exp(step)
+    new = old + rate * experience if settings.additive else old * math.exp(rate * experience)
     mind.dispositions[disposition] = math.log(min(MOST, max(LEAST, new)))

@@ -105,6 +105,9 @@ def follow_whim(mind: Record, settings: Record, felt: Record) -> None:
 
     if mind.errand == FOLLOWING:
         episode(mind, settings, COMPANY, 1 + apart(felt.x, felt.y, mind.other_x, mind.other_y) + mind.age - mind.other_seen)
+    elif mind.errand == WANDERING:
+        episode(mind, settings, CURIOSITY, 1 + mind.age - mind.since)
+    mind.since = mind.age
     liked = mind.fellow != NONE and mind.cores[mind.fellow, APPROACH] > 0 and settings.companionship
     lately = mind.age - mind.other_sensed < settings.patience and not felt.blocked
     company = weight(mind, COMPANY)

@@ -7,9 +7,7 @@ from atron.chance import seed_for
 from atron.errors import AtronError
 from atron.protocol.senses import Act, Percept, Senses
 from atron.robot.mind import Mind
-from atron.robot.settings import MindSettings
-
-MOST_DRIFT = 1000.0
+from atron.robot.settings import MOST_DRIFT, MindSettings
 
 
 @runtime_checkable

@@ -8,6 +8,8 @@ from pydantic import Field
 from atron.protocol.senses import Level
 from atron.settings import Settings, pack
 
+MOST_DRIFT = 1000.0
+
 Amount = Annotated[float, Field(ge=0, le=1e6)]
 Span = Annotated[float, Field(gt=0, le=1e6)]
 
@@ -96,7 +98,7 @@ class MindSettings(Settings):
     """The ticks for which the whereabouts of a feared thing is minded."""
     desire_time: Span = 45.0
     """The ticks for which the whereabouts of a wanted thing is minded."""
-    wariness: Span = 11.0
+    wariness: Span = 12.0
     """The distance kept from a feared thing, before caution is added."""
     hearsay: Amount = 4.0
     """The further distance kept from one that was only heard of."""
@@ -109,7 +111,7 @@ class MindSettings(Settings):
     wakefulness: Amount = 200.0
     """The ticks since its last rest after which nightfall sends it home too."""
 
-    hunger: Span = 1200.0
+    hunger: Span = 1500.0
     """The ticks without food that double a robot's range."""
     revisiting: Level = 0.2
     """The chance that a new goal is a spot where it has eaten."""
@@ -123,23 +125,27 @@ class MindSettings(Settings):
     place_spacing: Span = 13.0
     """The distance between neighbouring places at birth."""
 
-    disposition_rate: Amount = 0.6
+    disposition_rate: Amount = 0.7
     """η of a disposition's first experience."""
-    impressionable: Span = 6.0
+    impressionable: Span = 4.3
     """The number of experiences after which that η is a quarter."""
-    contentment: Level = 0.8
-    """The share of episodes that a robot comes to find good."""
-    home_stay: Amount = 24.0
+    contentment: Level = 0.72
+    """The share of episodes that count as good."""
+    reflection: Amount = 400.0
+    """The least ticks between two episodes that count for one disposition."""
+    home_stay: Amount = 26.0
     """The ticks of a stay at home, for each unit of `home`."""
-    caution_distance: Amount = 1.5
+    flight: Amount = 5.0
+    """The least ticks for which it runs when startled, for each unit of `caution`."""
+    caution_distance: Amount = 1.0
     """The distance added to `wariness` by each unit of `caution`."""
-    curiosity_range: Amount = 5.0
+    curiosity_range: Amount = 4.0
     """The distance added to `roaming` by each unit of `curiosity`."""
-    roaming: Amount = 18.0
+    roaming: Amount = 16.0
     """How far from home a fed robot cares to go, before curiosity is added."""
-    company_chance: Level = 0.1
+    company_chance: Level = 0.08
     """The chance that a new goal is another robot, times 1 + `company`."""
-    company_stay: Amount = 25.0
+    company_stay: Amount = 14.0
     """The ticks spent with it, for each unit of `company`."""
     giving_load: Level = 0.05
     """The load short of full at which a robot carries it home, for each unit of `giving`."""

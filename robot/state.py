@@ -18,6 +18,7 @@ CALM, ALERT, FLEEING, RESTING = range(len(MODES))
 
 DISPOSITIONS = ("home", "caution", "curiosity", "company", "giving")
 HOME, CAUTION, CURIOSITY, COMPANY, GIVING = range(len(DISPOSITIONS))
+EPISODES = 16  # remembered for each
 
 # What a spot is remembered for: fatigue fell there, a load was lightened, or there was food.
 COMFORTS = ("rest", "relief", "food")
@@ -93,8 +94,9 @@ MIND = np.dtype(
         ("barred", "f8", GROUNDS),
         # Dispositions.
         ("dispositions", "f8", len(DISPOSITIONS)),  # logarithms
-        ("episodes", "f8", len(DISPOSITIONS)),
-        ("expected", "f8", len(DISPOSITIONS)),
+        ("episodes", "i8", len(DISPOSITIONS)),
+        ("troubles", "f8", (len(DISPOSITIONS), EPISODES)),
+        ("reflected", "f8", len(DISPOSITIONS)),
         ("startled", "f8"),
         # What it is doing.
         ("errand", "i8"),
@@ -127,6 +129,7 @@ def check(mind: np.void) -> None:
     indices = {
         "entries": (mind["entries"], 0, ENTRIES + 1),
         "mode": (mind["mode"], 0, len(MODES)),
+        "episodes": (mind["episodes"], 0, 2**62),
         "fellow": (mind["fellow"], NONE, ENTRIES),
         "place": (mind["place"], NONE, PLACES),
         "step_from": (mind["step_from"], 0, PLACES),

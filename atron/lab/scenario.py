@@ -14,8 +14,7 @@ from atron.errors import AtronError
 from atron.lab.limits import Budget
 from atron.lab.tiling import MOST_TILES, tiled
 from atron.protocol.names import Name, founders
-from atron.robot.minds import MOST_DRIFT
-from atron.robot.settings import MindSettings
+from atron.robot.settings import MOST_DRIFT, MindSettings
 from atron.settings import Settings, assign
 
 MOST_ROBOTS = 2000

@@ -1,12 +1,12 @@
 """A newborn among veterans learns their words, and to keep near them."""
 
+import math
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from atron.lab.experiments.design import Experiment, Figure, Trial, compare, difference, median
 from atron.lab.experiments.watching import Record, Tally, branch, share, skip, society
 from atron.lab.society import Society
-from atron.monitor.character import Character
 from atron.monitor.lexicon import lexicon_score
 from atron.monitor.measures import naming
 
@@ -51,12 +51,15 @@ def feed(records: Iterable[Record], *observers: Any) -> None:
 
 def childhood(running: Society, ticks: int, *observers: Any) -> dict[str, float]:
     running.admit(NEWBORN)
-    tally, character = Tally(), Character(running.header())
-    feed(running.run(ticks), tally, character, *observers)
+    tally, together = Tally(), 0
+    for record in running.run(ticks):
+        feed([record], tally, *observers)
+        at, sight = record["robots"][NEWBORN], running.scenario.body.sight
+        together += sum(math.dist(at, there) <= sight for there in record["robots"].values()) > 1
     return {
         "hurt": tally.count("hurt", NEWBORN),
         "gathered": tally.count("gathered", NEWBORN),
-        "company": character.traits()[NEWBORN]["company"],
+        "company": together / ticks,
     }
 
 

@@ -18,6 +18,7 @@ PARTS: dict[str, tuple[dict[str, Any], str, int]] = {
     "ART's categories": ({"mind.vigilance": 0}, HARM, -1),
     "the attractor W": ({"mind.attractor": False}, HARM, -1),
     "traces of dread": ({"mind.dread_time": 1}, HARM, -1),
+    "puzzlement": ({"mind.puzzlement": False}, FLUENCY, -1),
     "hindsight": ({"mind.hindsight": False}, FLUENCY, -1),
     "companionship": ({"mind.companionship": False}, FLUENCY, -1),
     "imitation": ({"mind.imitation": False}, EARLY, 1),

@@ -45,9 +45,6 @@ def grown_up(seed: int, ticks: int, settings: dict[str, Any]) -> dict[str, float
     spreads = ((third + last) / 2).std(axis=1, ddof=1)
     return {
         **{f"spread of {trait}": spread for trait, spread in zip(TRAITS, spreads, strict=True)},
-        **{f"DBG {t}": l for t, l in zip(TRAITS, lasting)},
-        **{f"DBG mu {t}": l for t, l in zip(TRAITS, np.log(weights).mean(0))},
-        **{f"DBG sd {t}": l for t, l in zip(TRAITS, np.log(weights).std(0))},
         "lasting": float(np.nan_to_num(lasting).mean()),
         "on a clamp": float(np.mean((weights < LEAST * 1.01) | (weights > MOST * 0.99))),
     }
