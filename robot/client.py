@@ -3,7 +3,7 @@
 import signal
 import time
 from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -149,8 +149,10 @@ class Client:
             self._send({"tick": self._life.tick})
 
     def _send(self, fields: dict[str, Any]) -> None:
-        with suppress(zmq.Again):  # The world is gone, and will ask again.
+        try:
             self._socket.send(encode(self._envelope | fields), _NOBLOCK)
+        except zmq.Again:
+            return  # The world is gone, and will ask again.
 
     def _say_once(self, topic: str, text: str) -> None:
         if topic not in self._said and len(self._said) < 100:

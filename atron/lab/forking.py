@@ -5,6 +5,7 @@ import ctypes
 import json
 import math
 import os
+import resource
 import signal
 import sys
 import threading
@@ -128,6 +129,17 @@ class Nursery:
 
     def _report(self, fault: str | None = None) -> None:
         os.write(self._writer, f"{json.dumps([os.getpid(), fault])}\n".encode())
+
+
+def prepare_for_many() -> None:
+    """Set what the children inherit, if the system allows it."""
+    with contextlib.suppress(ValueError, OSError):  # The world needs a file for each robot.
+        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 8192), most))
+    if sys.platform == "linux":
+        # A woken robot then waits its turn, and the world sends all its percepts undisturbed.
+        with contextlib.suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def die_with(parent: int, number: signal.Signals) -> None:

@@ -5,7 +5,6 @@ It is a process of its own, so that a run can be launched from any program, thre
 
 import gc
 import os
-import resource
 import shutil
 import signal
 import socket
@@ -18,7 +17,7 @@ from typing import Any
 
 from atron.errors import AtronError
 from atron.lab import parts
-from atron.lab.forking import STOP_SECONDS, Child, Nursery, Task, die_with
+from atron.lab.forking import STOP_SECONDS, Child, Nursery, Task, die_with, prepare_for_many
 from atron.lab.run_folder import RunFolder
 from atron.lab.session import Session
 from atron.lab.warming import load_kernels
@@ -199,9 +198,7 @@ class Supervisor:
 def main() -> None:
     launcher = Connection(int(sys.argv[1]))
     die_with(os.getppid(), signal.SIGTERM)
-    with suppress(ValueError):  # The world needs a file for each robot.
-        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-        resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 8192), most))
+    prepare_for_many()
     with suppress(EOFError, BrokenPipeError):
         path, session, sys.path = launcher.recv()
         folder = RunFolder(path)
