@@ -68,7 +68,7 @@ def run_jobs(
         bars.BarColumn(),
         bars.MofNCompleteColumn(),
         bars.TimeRemainingColumn(elapsed_when_finished=True),
-        console=Console(stderr=True),
+        console=Console(stderr=True, force_jupyter=False),  # There it would need widgets.
         auto_refresh=False,  # It would take a thread, and threads do not survive a fork.
         redirect_stdout=False,
     )
