@@ -1,0 +1,70 @@
+"""Where a tick's processor time goes: to the world, which machines cannot share, or to robots.
+
+    python benchmarks/scaling.py [--tiles 1 2 4 8] [--seconds 3]
+
+Each tile is the default field with its eight robots, so the density stays the same.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+from atron.lab import steering
+from atron.lab.run_folder import RunFolder
+from atron.monitor.log import Log, encode
+
+
+def spent(pids):
+    return sum(sum(psutil.Process(pid).cpu_times()[:2]) for pid in pids)
+
+
+def reading(folder):
+    status = steering.status(folder)
+    robots = [robot["pid"] for robot in status["robots"].values()]
+    return status["tick"], spent([status["world"]["pid"]]), spent(robots)
+
+
+def row(tiles, seconds):
+    robots = 8 * tiles**2
+    with tempfile.TemporaryDirectory() as parent:
+        folder = RunFolder(Path(parent, "run"))
+        command = [sys.executable, "-m", "atron", "run", f"--out={folder.path}", "--deadline=60"]
+        command += [f"--robots={robots}", f"--set=tiles={tiles}", f"--ticks={10**12}"]
+        with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
+            try:
+                while folder.logged() < 50:
+                    assert run.poll() is None, f"it has failed: {' '.join(command)}"
+                    time.sleep(0.1)
+                before = reading(folder)
+                time.sleep(seconds)
+                after = reading(folder)
+            finally:
+                run.terminate()
+        ticks, world, minds = (b - a for a, b in zip(before, after, strict=True))
+        records = Log(folder.path).ticks(before[0] + 1, after[0])
+        sizes = [(len(record["woke"]), len(encode(record))) for record in records]
+    woken, size = (sum(column) / ticks for column in zip(*sizes, strict=True))
+    return (
+        f"| {robots} | {woken:.0f} | {1000 * world / ticks:.2f} | {1000 * minds / ticks:.2f} "
+        f"| {size / 1000:.1f} | {ticks / world:,.0f} |"
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--tiles", type=int, nargs="+", default=[1, 2, 4, 8])
+    parser.add_argument("--seconds", type=float, default=3.0)
+    given = parser.parse_args()
+    print("| robots | wake-ups | world, ms | all robots, ms | record, kB | ceiling, ticks/s |")
+    print("| ---: " * 6 + "|")
+    for tiles in given.tiles:
+        print(row(tiles, given.seconds), flush=True)
+
+
+if __name__ == "__main__":
+    main()
