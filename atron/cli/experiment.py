@@ -29,7 +29,7 @@ def experiment(
     ] = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
-    json: Annotated[bool, Option("--json", help="Print JSON, with each seed's values.")] = False,
+    json: options.Json = False,
 ) -> None:
     """Test a claim: treatment and control on the same seeds, the effect, a verdict and a plot."""
     plot = plot or Path(f"{name}-seeds{first_seed}-{first_seed + seeds - 1}-ticks{ticks}.png")

@@ -40,3 +40,9 @@ Origin = Annotated[
 ]
 Drift = Annotated[float, Option(help="Noise on the weights, as a multiple of their spread.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Jobs = Annotated[
+    int | None, Option("--jobs", "-j", metavar="J", help="Runs at a time; else one a core.")
+]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
+]

@@ -6,7 +6,7 @@ from typing import Any
 from atron.errors import AtronError
 from atron.lab.engine import run_jobs
 from atron.lab.experiments.design import Experiment, Trial
-from atron.lab.experiments.verdict import columns, judge, verdict
+from atron.lab.experiments.findings import columns, judge, verdict
 
 NAMES = (
     "language",

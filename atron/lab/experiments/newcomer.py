@@ -1,6 +1,7 @@
 """A newborn among veterans learns their words, and to keep near them."""
 
 import math
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
@@ -12,6 +13,7 @@ from atron.monitor.measures import naming
 
 FLUENT = 0.9
 NEWBORN = "newborn"
+HERITAGE = "score by the founders' usage"
 
 
 class Fluency:
@@ -49,50 +51,55 @@ def feed(records: Iterable[Record], *observers: Any) -> None:
             observer.add(record)
 
 
-def childhood(running: Society, ticks: int, *observers: Any) -> dict[str, float]:
+def childhood(running: Society, ticks: int, veterans: Tally, *observers: Any) -> dict[str, float]:
+    """A newborn's first fifth of `ticks`, and how well the veterans' usage decodes its last half."""
     running.admit(NEWBORN)
-    tally, together = Tally(), 0
-    for record in running.run(ticks):
-        feed([record], tally, *observers)
-        at, sight = record["robots"][NEWBORN], running.scenario.body.sight
-        together += sum(math.dist(at, there) <= sight for there in record["robots"].values()) > 1
+    young, grown, together = Tally(), Tally(), 0
+    for age, record in enumerate(running.run(ticks)):
+        feed([record], *observers)
+        if age < ticks // 5:
+            young.add(record)
+            at, sight = record["robots"][NEWBORN], running.scenario.body.sight
+            together += sum(math.dist(at, there) <= sight for there in record["robots"].values()) > 1
+        elif age >= ticks // 2:
+            grown.add(record)
+    own = Counter({named: count for named, count in grown.namings.items() if named[0] == NEWBORN})
     return {
-        "hurt": tally.count("hurt", NEWBORN),
-        "gathered": tally.count("gathered", NEWBORN),
-        "company": together / ticks,
+        "hurt": young.count("hurt", NEWBORN),
+        "gathered": young.count("gathered", NEWBORN),
+        "company": together / (ticks // 5),
+        HERITAGE: lexicon_score(veterans.namings + own, list(running.scenario.things), [NEWBORN]),
     }
 
 
-def succession(grown: Society, ticks: int, interval: int) -> dict[str, float]:
+def succession(grown: Society, span: int, interval: int, veterans: Tally) -> dict[str, float]:
     """How well the founders' usage decodes the words of those who have replaced them all."""
     running, founders = branch(grown), grown.scenario.founders
-    old = Tally(running.run(ticks // 10))
     for name in founders:
         running.world.remove(name)
         running.admit(f"after-{name}")
         skip(running, interval)
-    new = Tally(skip(running, ticks // 10).run(ticks // 10))
-    heirs, kinds = running.world.names, list(grown.scenario.things)
-    return {"founders' words": lexicon_score(old.namings + new.namings, kinds, heirs, founders)}
+    namings = veterans.namings + Tally(skip(running, span).run(span)).namings
+    kinds = list(grown.scenario.things)
+    return {HERITAGE: lexicon_score(namings, kinds, running.world.names, founders)}
 
 
 def trial(seed: int, ticks: int) -> Trial:
-    running, youth = society(seed), max(ticks // 10, 7)
-    fluency = Fluency(list(running.scenario.things))
-    feed(running.run(ticks // 2), fluency)
-    arms = {
-        "founders": {"ticks to fluency": float(fluency.ticks)},
-        "one by one": succession(running, ticks, ticks // 10),
-        "all at once": succession(running, ticks, 0),
-        "alone": childhood(society(seed, {"robots": 0}), youth),
-    }
+    running, half, span = society(seed), ticks // 2, ticks // 10
+    fluency, veterans = Fluency(list(running.scenario.things)), Tally()
+    feed(running.run(half - 2 * span), fluency)
+    feed(running.run(2 * span), fluency, veterans)
     aloof = branch(running)
     aloof.scenario = aloof.scenario.changed({"mind.companionship": False})  # for the newborn only
-    arms["no companionship"] = childhood(aloof, youth)
-
+    arms = {
+        "founders": {"ticks to fluency": float(fluency.ticks)},
+        "one by one": succession(running, span, span, veterans),
+        "all at once": succession(running, span, 0, veterans),
+        "alone": childhood(society(seed, {"robots": 0}), half, veterans),
+        "no companionship": childhood(aloof, half, veterans),
+    }
     fluency.watch([NEWBORN], running.world.tick)
-    arms["newcomer"] = childhood(running, youth, fluency)
-    feed(running.run(ticks // 2 - youth), fluency)
+    arms["newcomer"] = childhood(running, half, veterans, fluency)
     arms["newcomer"]["ticks to fluency"] = fluency.ticks
     return arms
 
@@ -103,11 +110,11 @@ def harm_ratio(*columns: Any) -> float:
 
 
 PAIR = ["newcomer", "alone"]
-HERITAGE = "founders' words"
 EXPERIMENT = Experiment(
     "A newborn among veterans learns their words, and to keep near them.",
     trial,
     [
+        compare("its score, less a newborn's alone", HERITAGE, *PAIR, toward=1, by=difference),
         compare(
             "time to a score of 0.9, over the founders'",
             "ticks to fluency",
