@@ -116,8 +116,10 @@ def entries(path: Path) -> Iterator[tuple[bytes, int]]:
 
 def numbered(folder: Path, suffix: str) -> dict[int, Path]:
     """The files NUMBER.suffix of a folder, in order."""
-    paths = (path for path in folder.glob(f"*{suffix}") if path.stem.isdecimal())
-    return dict(sorted((int(path.stem), path) for path in paths))
+    # Every robot asks this every two seconds, and `glob` would cost more than its snapshot.
+    names = os.listdir(folder) if folder.is_dir() else []  # noqa: PTH208
+    stems = (name.removesuffix(suffix) for name in names if name.endswith(suffix))
+    return {n: folder / f"{n}{suffix}" for n in sorted(int(s) for s in stems if s.isdecimal())}
 
 
 def occupy(folder: Path, complaint: str, patience: float = 1.0) -> FileLock:

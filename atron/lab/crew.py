@@ -35,8 +35,7 @@ class Crew:
         """Wait a moment. Raises the AtronError that has ended the run, if one has."""
         assert self._process
         if stop:
-            self._process.terminate()
-            self._process.send_signal(signal.SIGCONT)
+            self._ask_to_stop()
         try:
             if self._pipe.poll(0.1):
                 raise AtronError(self._pipe.recv())
@@ -52,9 +51,14 @@ class Crew:
 
     def dismiss(self) -> None:
         if self._process:
-            self._process.terminate()
+            self._ask_to_stop()
             self._process.wait()
             self._pipe.close()
+
+    def _ask_to_stop(self) -> None:
+        assert self._process
+        self._process.terminate()
+        self._process.send_signal(signal.SIGCONT)
 
     def _replace(self) -> bool:
         """Its children have died with it, so this is a resume."""

@@ -1,6 +1,7 @@
 """A scenario dealt out to the processes: the world gets its part, and each robot its own."""
 
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -47,7 +48,7 @@ def find_minds(*kinds: str) -> None:
         find_class(kind)
 
 
-def run_world(folder: RunFolder, ready: Any = lambda: None, **orders: Any) -> None:
+def run_world(folder: RunFolder, ready: Callable[[], None], **orders: Any) -> None:
     """Be the world of an occupied folder. `orders` are further fields of `Orders`."""
     scenario, seed = scenario_of(folder)
     if not folder.has_checkpoint():

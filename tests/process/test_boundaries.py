@@ -6,7 +6,7 @@ import time
 import msgpack
 import pytest
 import zmq
-from societies import Puppet, Running, start, two_free_ports, until
+from societies import Puppet, Running, complaint, start, two_free_ports, until
 
 from atron.lab import steering
 from atron.protocol.codec import ProtocolError
@@ -101,6 +101,11 @@ def test_a_name_is_held_by_one_process(run, guest):
         impostor.send()
         assert impostor.next("refusal")["code"] == "session"
     guest.next("percept")
+
+
+def test_a_second_process_for_a_name_ends_with_one_message(run, atron_command, tmp_path):
+    twin = atron_command("robot", "r1", "--run", run.path, "--home", tmp_path)
+    assert "another process is r1" in complaint(twin)
 
 
 def test_only_an_issued_key_gets_in(run, place):
