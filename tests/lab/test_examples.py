@@ -33,10 +33,11 @@ def test_the_tutorial_runs_and_finds_what_it_says(tmp_path):
     script = (code if kind == "sh" else f"python <<'END'\n{code}END\n" for kind, code in blocks)
     told = shell("".join(script), tmp_path)
 
-    means = pl.read_csv(tmp_path / "hearing/summary.csv").filter(ticks=6000)
-    assert means["lexicon_score_high"][0] < means["lexicon_score_low"][-1]
+    means = pl.read_csv(tmp_path / "hearing/summary.csv")
+    for age in means.partition_by("ticks"):
+        assert age["lexicon_score_high"][0] < age["lexicon_score_low"][-1]
     control = pl.read_csv(tmp_path / "control/summary.csv")
-    assert control["lexicon_score"][1] < control["lexicon_score_high"][0]
+    assert control["lexicon_score_high"].max() < means["lexicon_score_low"][-1] / 2
     rows = pl.read_csv(tmp_path / "hearing/results.csv")
     row = rows.filter(pl.col("body.hearing") == 10, ticks=2000, seed=1)
     assert f"Lexicon score {row['lexicon_score'].item():.2f}" in told
