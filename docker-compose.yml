@@ -12,6 +12,7 @@ x-process: &process
     options: {max-size: 10m, max-file: "3"}
 
 x-story: &story
+  ATRON_ROBOTS: 4
   ATRON_SCENARIO: ${ATRON_SCENARIO:-default}
   ATRON_SEED: ${ATRON_SEED:-0}
   ATRON_SET: ${ATRON_SET:-}
@@ -34,7 +35,6 @@ services:
     command: atron world --out /data --invitations /invitations --listen 0.0.0.0:7700
     environment:
       <<: *story
-      ATRON_ROBOTS: 4
       ATRON_RATE: ${ATRON_RATE:-20}
       ATRON_PATIENCE: 30
       ATRON_ADDRESS: world:7700

@@ -132,6 +132,7 @@ def robot(
     scenario: Annotated[
         str | None, Option(envvar="ATRON_SCENARIO", help="For its mind's settings and schedule.")
     ] = None,
+    robots: options.Robots = None,
     seed: options.Seed = 0,
     settings: options.Settings = None,
     origin: options.Origin = None,
@@ -146,7 +147,7 @@ def robot(
     from atron.lab.warming import load_kernels
     from atron.robot.client import live
 
-    values = parse_settings(settings or ())
+    values = parse_settings(settings or ()) | ({} if robots is None else {"robots": robots})
     if run and name:
         folder = RunFolder(run)
         steering.await_keys(folder)

@@ -28,6 +28,7 @@ def show(folder: RunFolder, session: Session, crew: Crew, as_json: bool) -> None
         print(json.dumps(result.summary))
     else:
         print_summary(result.summary)
+    result.warn()
     if until is None or result.summary["ticks"] < until:
         say(f"Stopped. `atron resume {folder.path}` goes on.")
         raise Exit(0 if until is None else 130)

@@ -4,6 +4,7 @@ import os
 import signal
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +15,8 @@ from atron.lab.run_folder import Charter, RunFolder
 from atron.lab.session import Session
 from atron.monitor import log
 from atron.monitor.measures import Measures
-from atron.process import Signalled
+from atron.process import Signalled, say
+from atron.protocol.names import natural
 
 if TYPE_CHECKING:
     from atron.lab.scenario import Scenario
@@ -30,6 +32,13 @@ class Result:
     folder: Path
     summary: dict[str, Any]
     """The measures of the whole run so far, as `atron run --json` prints them."""
+    absent: list[str]
+    """The robots that were ever absent. With any, the seed alone no longer fixes the run."""
+
+    def warn(self) -> None:
+        if self.absent:
+            names = ", ".join(self.absent[:8]) + (" and more" if self.absent[8:] else "")
+            say(f"Absent for some ticks: {names}. The seed alone will not repeat this run.")
 
     @property
     def log(self) -> log.Log:
@@ -132,7 +141,18 @@ def carry_on(
     folder: RunFolder, session: Session, crew: Crew, progress: Progress = lambda tick: None
 ) -> Result:
     """Run until the session's end, or until Ctrl-C or SIGTERM has stopped it in good order."""
-    measures = Measures(folder.charter.header)
+    measures, absent = Measures(folder.charter.header), set[str]()
+
+    def read_on() -> bool:
+        """Measure some of what the log has gained. Returns whether there was anything."""
+        before = measures.tick
+        if (folder.path / log.NAME).exists():
+            for record in islice(log.Log(folder.path).ticks(before + 1), 20_000):
+                measures.add(record)
+                absent.update(record.get("absent", ()))
+        progress(measures.tick)
+        return measures.tick > before
+
     with Signalled(signal.SIGINT, signal.SIGTERM) as stop:
         if folder.charter.in_process:
             from atron.lab.in_process import InProcess
@@ -142,24 +162,15 @@ def carry_on(
         else:
             crew.start(folder.path, session)
             while crew.is_working(stop.yes):
-                _read_on(folder, measures, progress, most=20_000)
-    while _read_on(folder, measures, progress, most=20_000):
+                read_on()
+    while read_on():
         pass
-    return Result(folder.path, measures.summary())
-
-
-def _read_on(folder: RunFolder, measures: Measures, progress: Progress, most: int) -> bool:
-    """Measure what the log has gained. Returns whether there was anything."""
-    before = measures.tick
-    if (folder.path / log.NAME).exists():
-        for _, record in zip(range(most), log.Log(folder.path).ticks(before + 1), strict=False):
-            measures.add(record)
-    progress(measures.tick)
-    return measures.tick > before
+    return Result(folder.path, measures.summary(), sorted(absent, key=natural))
 
 
 def _whole(result: Result, session: Session) -> Result:
     """Ctrl-C must also end the caller's loop over many runs."""
+    result.warn()
     if result.summary["ticks"] < (session.until or 0):
         raise KeyboardInterrupt
     return result

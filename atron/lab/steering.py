@@ -13,6 +13,7 @@ from atron.protocol.controls import Bulletin, ask
 from atron.protocol.keys import Invitation, Role
 from atron.protocol.names import check_name, natural
 from atron.protocol.sockets import make_private
+from atron.robot.settings import MOST_DRIFT
 from atron.robot.snapshot import Snapshot
 
 START_SECONDS = 20.0  # for which a run that is starting is waited for
@@ -58,8 +59,8 @@ def kill(folder: RunFolder, name: str) -> None:
 def respawn(folder: RunFolder, name: str, origin: Path | None = None, drift: float = 0.0) -> bool:
     """A living robot is stopped first. Returns whether it is present by now."""
     _require_going(folder)
-    if not 0 <= drift <= 1000:
-        raise AtronError(f"drift must be from 0 to 1000, not {drift}.")
+    if not 0 <= drift <= MOST_DRIFT:
+        raise AtronError(f"drift must be from 0 to {MOST_DRIFT:g}, not {drift}.")
     content = Snapshot.read(origin) if origin else None
     _tell_supervisor(folder, "stop", named(name), content, drift)
     with contextlib.suppress(AtronError):

@@ -49,12 +49,13 @@ class Supervisor:
         self.begun = self.over = False
 
     def run(self) -> None:
-        self.nursery.start(self.world)  # It loads its kernels while this process loads the mind's.
-        self.nursery.start(self.monitor)
-        load_kernels()
-        gc.freeze()  # Else each child's collector would touch, and so copy, all shared pages.
-        stop = Signalled(signal.SIGTERM)
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # Nobody need wait for a compiler.
         try:
+            self.nursery.start(self.world)  # It loads its kernels while the mind's load here.
+            self.nursery.start(self.monitor)
+            load_kernels()
+            gc.freeze()  # Else each child's collector would touch, and so copy, all shared pages.
+            stop = Signalled(signal.SIGTERM)
             for name in self._wanted():
                 self.nursery.start(self.robots[name])
             while not self.over and not stop.yes:
@@ -118,6 +119,8 @@ class Supervisor:
     def stop(self, name: str, origin: Snapshot | None, drift: float) -> None:
         """Before a respawn. A living robot is left alone if the respawn is bound to fail."""
         kind = self.scenario.minds.get(name)
+        if kind and drift:
+            raise AtronError("drift applies to the built-in mind only.")
         if origin:
             saved = origin.saved_by(kind)
             if kind is None:  # A user's code never runs in the parent of all the robots.
@@ -151,6 +154,7 @@ class Supervisor:
 
     def _wind_up(self) -> None:
         """The ticks end first, then the log is completed, and only then do the robots go."""
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
         if self.world.pid and self.world.ready and self.monitor.pid:
             self.world.send(signal.SIGUSR1)
             self.world.send(signal.SIGCONT)

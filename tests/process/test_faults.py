@@ -171,3 +171,4 @@ def test_chaos_does_no_damage(atron_command, tmp_path):
     assert sum(outcome["faults"].values()) == 10
     assert outcome["damage"] == []
     assert outcome["ticks"] > 0
+    assert "The seed alone will not repeat" in (tmp_path / "run/chaos.txt").read_text()
