@@ -147,6 +147,10 @@ class MindSettings(Settings):
     """The chance that a new goal is another robot, times 1 + `company`."""
     company_stay: Amount = 14.0
     """The ticks spent with it, for each unit of `company`."""
+    clinging: Amount = 12.0
+    """What is added to a newborn's `company`; it fades through childhood."""
+    childhood: Span = 8000.0
+    """The ticks over which it fades."""
     giving_load: Level = 0.05
     """The load short of full at which a robot carries it home, for each unit of `giving`."""
     giving_halves: Amount = 0.9
