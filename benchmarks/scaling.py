@@ -16,6 +16,8 @@ import psutil
 
 from atron.lab import steering
 from atron.lab.run_folder import RunFolder
+from atron.lab.scenario import load_scenario
+from atron.lab.society import Society
 from atron.monitor.log import Log, encode
 
 
@@ -27,6 +29,16 @@ def reading(folder):
     status = steering.status(folder)
     robots = [robot["pid"] for robot in status["robots"].values()]
     return status["tick"], spent([status["world"]["pid"]]), spent(robots)
+
+
+def physics(tiles):
+    """The seconds of a tick of the world by itself: moving and sensing, with no socket or log."""
+    society = Society(load_scenario(None, {"tiles": tiles, "robots": 8 * tiles**2}), 0)
+    list(society.run(50))
+    start = time.process_time()
+    for _ in range(50):
+        society.world.step()
+    return (time.process_time() - start) / 50
 
 
 def row(tiles, seconds):
@@ -50,8 +62,8 @@ def row(tiles, seconds):
         sizes = [(len(record["woke"]), len(encode(record))) for record in records]
     woken, size = (sum(column) / ticks for column in zip(*sizes, strict=True))
     return (
-        f"| {robots} | {woken:.0f} | {1000 * world / ticks:.2f} | {1000 * minds / ticks:.2f} "
-        f"| {size / 1000:.1f} | {ticks / world:,.0f} |"
+        f"| {robots} | {woken:.0f} | {1000 * world / ticks:.2f} | {1000 * physics(tiles):.2f} "
+        f"| {1000 * minds / ticks:.2f} | {size / 1000:.1f} | {ticks / world:,.0f} |"
     )
 
 
@@ -60,8 +72,9 @@ def main():
     parser.add_argument("--tiles", type=int, nargs="+", default=[1, 2, 4, 8])
     parser.add_argument("--seconds", type=float, default=3.0)
     given = parser.parse_args()
-    print("| robots | wake-ups | world, ms | all robots, ms | record, kB | ceiling, ticks/s |")
-    print("| ---: " * 6 + "|")
+    print("| robots | wake-ups | world, ms | of that physics, ms | all robots, ms ", end="")
+    print("| record, kB | ceiling, ticks/s |")
+    print("| ---: " * 7 + "|")
     for tiles in given.tiles:
         print(row(tiles, given.seconds), flush=True)
 

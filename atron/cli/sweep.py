@@ -34,12 +34,8 @@ def sweep(
     ticks: Annotated[int, Option(metavar="T", help="The length of each run.")] = sweeps.TICKS,
     robots: options.Robots = None,
     settings: options.Settings = None,
-    jobs: Annotated[
-        int | None, Option("--jobs", "-j", metavar="J", help="Runs at a time; else one a core.")
-    ] = None,
-    scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
-    ] = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
     plot: Annotated[
         list[str] | None,
         Option(metavar="MEASURE", help="A column to plot; else lexicon_score and harm_per_food."),

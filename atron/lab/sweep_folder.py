@@ -33,9 +33,9 @@ def occupied(folder: Path, planned: Collection[str]) -> Iterator[tuple[dict[str,
             raise AtronError(f"another sweep is at work in {folder}.") from None
         except OSError as error:
             raise AtronError(f"cannot use {folder}: {error.strerror}.") from None
-        if others := finished.keys() - planned:
+        if finished.keys() - planned:
             raise AtronError(
-                f"{folder} holds {len(others)} runs that are no part of this sweep: it had other "
+                f"{folder} holds runs that are no part of this sweep: they had other "
                 "settings, seeds or ticks, or other code. Choose another folder."
             )
         ledger = stack.enter_context(contextlib.closing(Ledger(folder / LEDGER, end)))

@@ -1,6 +1,7 @@
 """A real scheduler and two workers on loopback, each in a folder of its own."""
 
 import contextlib
+import dataclasses
 import json
 import socket
 import subprocess
@@ -13,7 +14,7 @@ from polars.testing import assert_frame_equal
 from societies import is_gone, start, until
 
 import atron
-from atron.lab import engine
+from atron.lab import engine, trial
 from atron.lab.sweep_folder import LEDGER
 from atron.storage import entries
 
@@ -96,6 +97,13 @@ def test_a_sweep_survives_a_killed_worker_and_needs_no_shared_disk(
     scheduler.kill()
     assert "lost the Dask scheduler" in cut.communicate(timeout=120)[1]
     assert cut.returncode == 2
+
+
+def test_a_worker_with_other_code_gives_no_row():
+    (own,) = trial.plan(None, {}, {}, 1, 1)
+    foreign = trial.Trial(dataclasses.replace(own.condition, release="0.0.1"), 0)
+    with pytest.raises(atron.AtronError, match="the worker has Atron"):
+        trial.measure(foreign)
 
 
 def test_a_scheduler_that_is_not_there_gets_one_message(monkeypatch):

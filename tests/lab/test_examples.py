@@ -58,6 +58,14 @@ def test_a_mind_of_ones_own_gives_one_run_with_processes_and_without(examples):
     assert b'"event":"said","robot":"r3"' in b"".join(lines(examples / "apart"))
 
 
+def test_the_mind_in_the_manual_can_be_swept_against_the_built_in_one(tmp_path):
+    page = (CHECKOUT / "docs/own-robots.md").read_text()
+    (tmp_path / "follower.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
+    shell(re.search(r"atron sweep .*", page)[0] + " --ticks 200 --seeds 1", tmp_path)
+    built_in, follower = pl.read_csv(tmp_path / "DIR/results.csv")["said"]
+    assert follower != built_in
+
+
 def test_the_sweep_from_python(examples):
     told = shell("python sweep_channel.py", examples)
     scores = dict(re.findall(r"(open|scrambled|muted)\W+([\d.]+)", told))

@@ -102,7 +102,7 @@ def test_the_stored_ledger_opens_and_serves_one_sweep_at_a_time(tmp_path):
 def test_failed_runs_are_reported_and_an_edited_mind_is_noticed(tmp_path, atron_command):
     (tmp_path / "fragile.py").write_text(FRAGILE)
     minds = "minds.r1=fragile:Crashes,fragile:Raises,fragile:Sound"
-    arguments = ["sweep", "--vary", minds, "--seeds", 1, "--ticks", 50, "-j", 1, "--out", "out"]
+    arguments = ["sweep", "--vary", minds, "--seeds", 1, "--ticks", 50, "--jobs", 1, "--out", "out"]
     done = atron_command(*arguments, cwd=tmp_path)
     assert done.returncode == 1
     assert "minds.r1=fragile:Raises seed=0 failed: ValueError: out of ideas" in done.stderr
