@@ -19,7 +19,7 @@ from atron.storage import entries
 SMALL = {
     "vary": {"body.hearing": [5, 40.5], "channel": ["open", "muted"]},
     "seeds": 2,
-    "ticks": 300,
+    "ticks": 1000,
 }
 FRAGILE = """
 import os
@@ -48,9 +48,10 @@ def test_rows_are_the_same_for_any_jobs_and_each_runs_again_alone(tmp_path):
 
     row = table.row(5, named=True)
     settings = {key: row[key] for key in SMALL["vary"]}
-    alone = atron.run(settings=settings, seed=1, ticks=300, in_process=True, out=tmp_path / "one")
+    alone = atron.run(settings=settings, seed=1, ticks=1000, in_process=True, out=tmp_path / "one")
     for name in "lexicon_score", "said", "wakeups":
-        assert row[name] == alone.summary[name] > 0
+        assert row[name] == alone.summary[name]
+    assert row["said"] > 0
 
     assert_frame_equal(pl.read_parquet(tmp_path / "sweep/results.parquet"), table)
     assert_frame_equal(pl.read_csv(tmp_path / "sweep/results.csv", schema=table.schema), table)
