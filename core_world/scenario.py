@@ -1,4 +1,4 @@
-"""Everything that can be said about a world before it starts. The defaults are the default world."""
+"""All that can be said about a world before it starts. The defaults are the default world."""
 
 from typing import Annotated, Literal, Self
 
@@ -198,7 +198,9 @@ class WorldScenario(Settings):
         {"west": Village(at=(32, 40)), "east": Village(at=(88, 40))}, max_length=1000
     )
     """The villages, by name."""
-    mountains: Cover = Cover(patches=[Patch(at=(18, 14), radius=11), Patch(at=(102, 66), radius=11)])
+    mountains: Cover = Cover(
+        patches=[Patch(at=(18, 14), radius=11), Patch(at=(102, 66), radius=11)]
+    )
     trees: Cover = Cover(patches=[Patch(at=(28, 68), radius=11), Patch(at=(92, 12), radius=11)])
     river: River = River()
 

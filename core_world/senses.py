@@ -107,7 +107,7 @@ def listen(
 def insert(
     signs: np.ndarray, count: int, what: int, x: float, y: float, from_x: float, from_y: float
 ) -> int:
-    """Put a sign into a list that is nearest first, dropping the farthest. Returns the new count."""
+    """Put a sign into a list that is nearest first, dropping the farthest. Returns the count."""
     squared = (x - from_x) ** 2 + (y - from_y) ** 2
     slot = count
     while slot > 0:

@@ -89,7 +89,11 @@ def appear(thing: Record, land: np.ndarray, sky: Record, clearing: float) -> Non
             angle = k * math.tau / 8
             x, y = thing.x + clearing * math.cos(angle), thing.y + clearing * math.sin(angle)
             suits = suits and not sheltered(land, x, y)
-        if (suits or attempt >= TRIES) and square.pace > 0 and not sheltered(land, thing.x, thing.y):
+        if (
+            (suits or attempt >= TRIES)
+            and square.pace > 0
+            and not sheltered(land, thing.x, thing.y)
+        ):
             break
     thing.den_x, thing.den_y, thing.heading = thing.x, thing.y, uniform(sky) * math.tau
     thing.run = thing.resting = thing.eaten = 0

@@ -172,9 +172,12 @@ class World:
         self.scenario = scenario
         self._land = lay_out(scenario)
         self._things = stock(scenario, self._things, self._kinds)
-        self._kinds, self._villages = list(scenario.things), list(scenario.villages)
-        # What a body last saw is named by kinds that may have gone; the field may have shrunk.
-        self._bodies["n_saw"][self._bodies["saw"].max(axis=1) >= len(self._kinds)] = 0
+        kinds = list(scenario.things)
+        for body in self._bodies:  # what it last saw is noted by the kinds' old numbers
+            saw = [self._kinds[number] for number in body["saw"][: body["n_saw"]]]
+            numbers = [kinds.index(kind) for kind in saw if kind in kinds]
+            body["n_saw"], body["saw"][: len(numbers)] = len(numbers), numbers
+        self._kinds, self._villages = kinds, list(scenario.villages)
         self._bodies["x"] = self._bodies["x"].clip(max=scenario.field.width - 1e-9)
         self._bodies["y"] = self._bodies["y"].clip(max=scenario.field.height - 1e-9)
         self._rewire()

@@ -7,8 +7,17 @@ import math
 
 from atron.compiled import Record, kernel
 from atron.robot.dispositions import PAIN, episode, weight
-from atron.robot.errands import HOMING, REVISITING, follow_whim, from_home, go_home, home_range, rest
+from atron.robot.errands import (
+    HOMING,
+    REVISITING,
+    follow_whim,
+    from_home,
+    go_home,
+    home_range,
+    rest,
+)
 from atron.robot.perception import apart
+from atron.robot.spots import relieved
 from atron.robot.state import (
     ALERT,
     AVOID,
@@ -21,7 +30,6 @@ from atron.robot.state import (
     RESTING,
     TRACES,
 )
-from atron.robot.spots import relieved
 from atron.robot.steering import dread, steer
 from atron.robot.world_image import way_to
 

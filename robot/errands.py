@@ -104,13 +104,20 @@ def follow_whim(mind: Record, settings: Record, felt: Record) -> None:
             return
 
     if mind.errand == FOLLOWING:
-        episode(mind, settings, COMPANY, 1 + apart(felt.x, felt.y, mind.other_x, mind.other_y) + mind.age - mind.other_seen)
+        episode(
+            mind,
+            settings,
+            COMPANY,
+            1 + apart(felt.x, felt.y, mind.other_x, mind.other_y) + mind.age - mind.other_seen,
+        )
     elif mind.errand == WANDERING:
         episode(mind, settings, CURIOSITY, 1 + mind.age - mind.since)
     mind.since = mind.age
     liked = mind.fellow != NONE and mind.cores[mind.fellow, APPROACH] > 0 and settings.companionship
     lately = mind.age - mind.other_sensed < settings.patience and not felt.blocked
-    company = weight(mind, COMPANY) + settings.clinging * max(0.0, 1 - mind.age / settings.childhood)
+    company = weight(mind, COMPANY) + settings.clinging * max(
+        0.0, 1 - mind.age / settings.childhood
+    )
     sociable = settings.company_chance * (1 + company) / want(mind, settings)
     spot = mind.spots[FOOD, int(uniform(mind) * SPOTS)]
     within = spot.time > LONG_AGO and from_home(mind, spot.x, spot.y) < home_range(mind, settings)

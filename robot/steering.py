@@ -1,7 +1,7 @@
 """Steering: of sixteen headings, the one that best serves the goal and keeps clear of dread.
 
-    merit = keenness · cos(angle to the goal) + 0.6 · cos(angle of the turn) - 6 · dread - 3 · barred
-    dread = 1 - distance ahead / berth, for the feared thing whose berth that lies deepest in
+merit = keenness · cos(angle to the goal) + 0.6 · cos(angle of the turn) - 6 · dread - 3 · barred
+dread = 1 - distance ahead / berth, for the feared thing whose berth that lies deepest in
 """
 
 import math

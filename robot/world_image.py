@@ -69,7 +69,7 @@ def link(mind: Record, start: int, end: int, count: int) -> None:
 def way_to(mind: Record, x: float, y: float) -> tuple[float, float]:
     """The next position on a lived way to (x, y); that position itself if no way is known."""
     goal, here = place_of(mind, x, y), mind.place
-    if here == NONE or here == goal:
+    if here == goal:
         return x, y
     if mind.step_to != NONE and goal == mind.step_goal:  # a step once begun is finished
         return mind.step_x, mind.step_y

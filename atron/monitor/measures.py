@@ -27,7 +27,7 @@ def ratio(hurt: int, gathered: int) -> float | None:
 
 
 class Measures:
-    """The run may end at any tick, so events are kept while they lie in the last half or quarter."""
+    """A run may end at any tick, so events are kept while they lie in its last half or quarter."""
 
     def __init__(self, header: Mapping[str, Any]) -> None:
         self.seed = header["seed"]

@@ -50,13 +50,19 @@ EXPERIMENT = Experiment(
     "No meaning is innate.",
     trial,
     [
-        compare("harm per food, over no learning", HARM, "default", "no learning", toward=-1, most=0.5),
+        compare(
+            "harm per food, over no learning", HARM, "default", "no learning", toward=-1, most=0.5
+        ),
         *(
             figure
             for arm in ("swapped", "dealt anew")
             for figure in (
-                Figure(f"harm per food, {arm} over default", ratio, HARM, [arm, "default"], most=1.2),
-                Figure(f"score, {arm} less default", difference, SCORE, [arm, "default"], least=-0.03),
+                Figure(
+                    f"harm per food, {arm} over default", ratio, HARM, [arm, "default"], most=1.2
+                ),
+                Figure(
+                    f"score, {arm} less default", difference, SCORE, [arm, "default"], least=-0.03
+                ),
             )
         ),
         Figure("share of newborns that flee nuts", mean, "flee nuts", ["newborns"], least=0.1),

@@ -52,7 +52,7 @@ def feed(records: Iterable[Record], *observers: Any) -> None:
 
 
 def childhood(running: Society, ticks: int, veterans: Tally, *observers: Any) -> dict[str, float]:
-    """A newborn's first fifth of `ticks`, and how well the veterans' usage decodes its last half."""
+    """A newborn's first fifth of `ticks`, and the score of its words in the last half."""
     running.admit(NEWBORN)
     young, grown, together = Tally(), Tally(), 0
     for age, record in enumerate(running.run(ticks)):
@@ -60,7 +60,9 @@ def childhood(running: Society, ticks: int, veterans: Tally, *observers: Any) ->
         if age < ticks // 5:
             young.add(record)
             at, sight = record["robots"][NEWBORN], running.scenario.body.sight
-            together += sum(math.dist(at, there) <= sight for there in record["robots"].values()) > 1
+            together += (
+                sum(math.dist(at, there) <= sight for there in record["robots"].values()) > 1
+            )
         elif age >= ticks // 2:
             grown.add(record)
     own = Counter({named: count for named, count in grown.namings.items() if named[0] == NEWBORN})
@@ -124,9 +126,32 @@ EXPERIMENT = Experiment(
             most=0.25,
         ),
         compare("times hurt, over a newborn alone", "hurt", *PAIR, toward=-1, most=0.5),
-        Figure("harm per food, over a newborn alone", harm_ratio, ["hurt", "gathered"], PAIR, most=0.5, no_effect=1, toward=-1),
-        compare("time in company, over no companionship", "company", "newcomer", "no companionship", toward=1),
-        Figure("founders' words, after all are replaced", median, HERITAGE, ["one by one"], least=0.8),
-        compare("the same, less replacing all at once", HERITAGE, "one by one", "all at once", toward=1, by=difference),
+        Figure(
+            "harm per food, over a newborn alone",
+            harm_ratio,
+            ["hurt", "gathered"],
+            PAIR,
+            most=0.5,
+            no_effect=1,
+            toward=-1,
+        ),
+        compare(
+            "time in company, over no companionship",
+            "company",
+            "newcomer",
+            "no companionship",
+            toward=1,
+        ),
+        Figure(
+            "founders' words, after all are replaced", median, HERITAGE, ["one by one"], least=0.8
+        ),
+        compare(
+            "the same, less replacing all at once",
+            HERITAGE,
+            "one by one",
+            "all at once",
+            toward=1,
+            by=difference,
+        ),
     ],
 )

@@ -54,7 +54,11 @@ def relived(seed: int, ticks: int) -> Trial:
     """How far a twin ends from a robot whose percepts it gets, in their order or backward."""
     running, (original, *_) = twins(seed, {})
     life = [
-        [running.world.senses["r1"].read() for record in running.run(ticks // STRETCHES) if "r1" in record["woke"]]
+        [
+            running.world.senses["r1"].read()
+            for record in running.run(ticks // STRETCHES)
+            if "r1" in record["woke"]
+        ]
         for _ in range(STRETCHES)
     ]
     arms = {}

@@ -51,7 +51,15 @@ EXPERIMENT = Experiment(
     trial,
     [
         compare("late trips, over first trips", TRIP, "late", "first", toward=-1, most=1 / 3),
-        compare("late trips, over image off", TRIP, "late", "late, image off", toward=-1, most=1 / 3),
-        compare("trips to a new goal, over image off", TRIP, "new goal", "new goal, image off", toward=-1),
+        compare(
+            "late trips, over image off", TRIP, "late", "late, image off", toward=-1, most=1 / 3
+        ),
+        compare(
+            "trips to a new goal, over image off",
+            TRIP,
+            "new goal",
+            "new goal, image off",
+            toward=-1,
+        ),
     ],
 )

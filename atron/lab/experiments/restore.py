@@ -62,11 +62,20 @@ EXPERIMENT = Experiment(
     "A robot brought back later, or into another world, stays itself.",
     trial,
     [
-        compare("words kept, less a newborn's", KEPT, "another world", "newborn", toward=1, by=difference),
+        compare(
+            "words kept, less a newborn's",
+            KEPT,
+            "another world",
+            "newborn",
+            toward=1,
+            by=difference,
+        ),
         compare("times hurt, over a newborn", "hurt", "another world", "newborn", toward=-1),
         Figure("words kept, back later", mean, KEPT, ["later"], least=0.9),
         Figure("words kept, in another world", mean, KEPT, ["another world"], least=0.9),
-        Figure("words kept, less weights alone", difference, KEPT, ["another world", "weights alone"]),
+        Figure(
+            "words kept, less weights alone", difference, KEPT, ["another world", "weights alone"]
+        ),
         Figure("times hurt, over weights alone", ratio, "hurt", ["another world", "weights alone"]),
         *(Figure(f"words kept, {arm}", mean, KEPT, [arm]) for arm in [*CURVES, "newborn"]),
     ],

@@ -49,8 +49,17 @@ EXPERIMENT = Experiment(
     "River and trees cut contact, and dialects form.",
     trial,
     [
-        compare("contact, over an open field", "contact", "divided", "open field", toward=-1, most=0.5),
+        compare(
+            "contact, over an open field", "contact", "divided", "open field", toward=-1, most=0.5
+        ),
         Figure("score within villages, less between", mean, "dialect", ["divided"], least=0.3),
-        compare("the same, less an open field's", "dialect", "divided", "open field", toward=1, by=difference),
+        compare(
+            "the same, less an open field's",
+            "dialect",
+            "divided",
+            "open field",
+            toward=1,
+            by=difference,
+        ),
     ],
 )

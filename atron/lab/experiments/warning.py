@@ -32,7 +32,11 @@ class Flight:
                 cry = record["robots"][event["robot"]]
                 for robot, at in record["robots"].items():
                     gap = math.dist(at, cry)
-                    if robot != event["robot"] and gap < NEAR and not self._could_see(record, robot):
+                    if (
+                        robot != event["robot"]
+                        and gap < NEAR
+                        and not self._could_see(record, robot)
+                    ):
                         self._due[record["tick"] + AFTER].append((robot, cry, gap))
 
     def _could_see(self, record: Record, robot: str) -> bool:

@@ -7,9 +7,9 @@ import { robotButton } from "./words.js";
 const percent = (share) => `${number(100 * share, 0)}%`;
 const TRAITS = [
   ["home", "Share of its time spent in a village", percent],
-  ["caution", "Mean distance kept from the nearest harmful thing, up to twice its sight, when out", (far) => number(far, 1)],
+  ["caution", "Mean distance that it runs after naming a harmful thing", (far) => number(far, 1)],
   ["curiosity", "Mean distance from the nearest village, when out", (far) => number(far, 1)],
-  ["company", "Share of its time out with another robot within sight", percent],
+  ["company", "Share of its time out in which it heads for the nearest robot", percent],
   ["giving", "Gifts for each bite gathered", (gifts) => number(gifts, 2)],
 ];
 
