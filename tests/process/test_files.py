@@ -90,6 +90,7 @@ def test_the_diary_brings_back_every_percept_and_none_is_lived_twice(tmp_path):
     act = live(life, [1, 2, 2, 9])
     again = counting(tmp_path)
     assert again.recall()
+    again.store()
     assert live(again, [9]) == act
     assert (again.mind.count, again.age) == (3, 9)
 
