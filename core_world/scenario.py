@@ -66,7 +66,7 @@ class Habits(Settings):
     """About how far from a village's edge things appear, at the least."""
     stays: Ticks = 1000
     """The mean ticks until a thing leaves, and another appears elsewhere."""
-    lasts: Ticks = 40
+    lasts: Ticks = 60
     """The ticks from the first bite until food is gone, and grows again elsewhere."""
 
 
@@ -79,7 +79,7 @@ class Body(Settings):
     """The distance walked in a tick, on open ground and when fresh."""
     sight: Length = 10.0
     """How far it sees on a clear day."""
-    hearing: Length = 50.0
+    hearing: Length = 65.0
     """How far a voice carries in clear weather."""
     reach: Length = 1.5
     """The distance at which it touches a thing."""
@@ -185,8 +185,8 @@ class WorldScenario(Settings):
             "lion": Kind(attributes="ACF", count=2, harm=0.8),
             "bear": Kind(attributes="ACE", count=2, harm=0.7, haunt="trees"),
             "rabbit": Kind(attributes="BCD", count=2, food=0.6),
-            "nuts": Kind(attributes="BF", count=4, food=0.4, speed=0),
-            "boar": Kind(attributes="BCE", count=3, food=0.9, speed=1.2),
+            "nuts": Kind(attributes="BF", count=3, food=0.4, speed=0),
+            "boar": Kind(attributes="BCE", count=2, food=0.9, speed=1.2),
         },
         max_length=2 ** len(ATTRIBUTES),
     )

@@ -51,7 +51,7 @@ def _around(
     left, top = (max(0, int(min(pair) - radius)) for pair in zip(start, end, strict=True))
     right, bottom = (int(max(pair) + radius) + 1 for pair in zip(start, end, strict=True))
     part = field[left:right, top:bottom]
-    xs, ys = np.indices(part.shape, sparse=True)
+    xs, ys = np.arange(part.shape[0])[:, np.newaxis], np.arange(part.shape[1])
     middles = xs + left + 0.5 + 1j * (ys + top + 0.5)
     along = ((middles - a) / (b - a)).real.clip(0, 1) if a != b else 0
     return part, abs(middles - a - along * (b - a)) <= radius

@@ -49,7 +49,7 @@ def stock(scenario: WorldScenario, old: np.ndarray, old_kinds: list[str]) -> np.
         if name in old_kinds:
             kept = old[old["kind"] == old_kinds.index(name)][: kind.count]
             herd[: len(kept)] = kept
-        herd[[field[0] for field in NATURE]] = (index, *_nature(kind), kind.area or whole)
+        herd[[str(field[0]) for field in NATURE]] = (index, *_nature(kind), kind.area or whole)
         herd["placed"] &= (herd["x"] < whole[1][0]) & (herd["y"] < whole[1][1])
         herds.append(herd)
     return np.concatenate(herds, dtype=THING)

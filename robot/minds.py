@@ -1,5 +1,6 @@
 """What any mind must offer, and how one is born or brought back."""
 
+import inspect
 import pkgutil
 from typing import Protocol, runtime_checkable
 
@@ -34,6 +35,10 @@ def find_class(kind: str) -> type[AnyMind]:
         raise AtronError(f"cannot load the mind {kind!r}: {error}") from None
     if not (isinstance(found, type) and issubclass(found, AnyMind)):
         raise AtronError(f"the mind {kind!r} must be a class with methods step, save and load")
+    try:
+        inspect.signature(found).bind(0)
+    except TypeError as error:
+        raise AtronError(f"the mind {kind!r} must be made from a seed alone: {error}") from None
     return found
 
 

@@ -89,14 +89,14 @@ class MindSettings(Settings):
     """The ticks over which a sight and a voice stop seeming to belong together."""
     chatter: Level = 0.15
     """The chance of naming again a thing that is still in sight."""
-    relay: Level = 0.02
+    relay: Level = 0.005
     """The chance of passing on a frightening word."""
     breath: Amount = 4.0
     """The least ticks between two words."""
 
     dread_time: Span = 400.0
     """The ticks for which the whereabouts of a feared thing is minded."""
-    desire_time: Span = 45.0
+    desire_time: Span = 55.0
     """The ticks for which the whereabouts of a wanted thing is minded."""
     wariness: Span = 12.0
     """The distance kept from a feared thing, before caution is added."""
@@ -125,11 +125,11 @@ class MindSettings(Settings):
     place_spacing: Span = 13.0
     """The distance between neighbouring places at birth."""
 
-    disposition_rate: Amount = 0.7
+    disposition_rate: Amount = 0.73
     """η of a disposition's first experience."""
     impressionable: Span = 4.3
     """The number of experiences after which that η is a quarter."""
-    contentment: Level = 0.72
+    contentment: Level = 0.69
     """The share of episodes that count as good."""
     reflection: Amount = 400.0
     """The least ticks between two episodes that count for one disposition."""
@@ -145,7 +145,7 @@ class MindSettings(Settings):
     """How far from home a fed robot cares to go, before curiosity is added."""
     company_chance: Level = 0.08
     """The chance that a new goal is another robot, times 1 + `company`."""
-    company_stay: Amount = 14.0
+    company_stay: Amount = 12.0
     """The ticks spent with it, for each unit of `company`."""
     clinging: Amount = 12.0
     """What is added to a newborn's `company`; it fades through childhood."""

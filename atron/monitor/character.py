@@ -9,11 +9,12 @@ Point = Sequence[float]
 
 TRAITS = {
     "home": "share of its time spent in a village",
-    "caution": "mean distance that it runs after naming a harmful thing",
+    "caution": "mean distance that it runs from an alarm nearby",
     "curiosity": "mean distance from the nearest village, when out",
     "company": "share of its time out in which it heads for the nearest robot",
     "giving": "gifts for each bite gathered",
 }
+NEARBY = 14.0  # an alarm, a word said in sight of harm, counts for those who hear it this near
 FLIGHT = 40  # ticks after an alarm at which that distance is taken
 STRAIGHT = 0.95  # the cosine of 18°
 SAMPLE_EVERY = 7  # ticks; it shares no factor with the length of a day
@@ -38,8 +39,10 @@ class Character:
             if name in ("gave", "gathered"):
                 self._sums[event["robot"]][name] += 1
             elif name == "said" and self._harmful.intersection(event["saw"][:1]):
-                at = record["robots"][event["robot"]]
-                self._alarms.setdefault(event["robot"], (record["tick"], at))
+                cry = record["robots"][event["robot"]]
+                for robot in event["robot"], *event.get("heard", ()):
+                    if math.dist(cry, record["robots"][robot]) < NEARBY:
+                        self._alarms.setdefault(robot, (record["tick"], cry))
             elif name == "absent":
                 self._absent.add(event["robot"])
             elif name in ("returned", "joined"):

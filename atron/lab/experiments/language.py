@@ -24,11 +24,11 @@ def dealt(seed: int, count: int) -> list[str]:
 
 
 def world_of(count: int, seed: int) -> dict[str, Any]:
-    """Settings for `count` kinds, food and harm in turn, as densely spread as the default six."""
+    """Settings for `count` kinds, food and harm in turn, two or more of each."""
     kinds = {
         f"kind{number}": {
             "attributes": looks,
-            "count": max(2, round(16 / count)),
+            "count": max(2, round(13 / count)),
             "harm" if number % 2 else "food": 0.7,
         }
         for number, looks in enumerate(dealt(seed, count))

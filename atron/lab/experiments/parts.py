@@ -2,60 +2,68 @@
 
 from typing import Any
 
-from atron.lab.experiments.design import Experiment, Trial, compare
+from atron.lab.experiments.design import Experiment, Figure, Trial, compare, ratio
 from atron.lab.experiments.newcomer import Fluency
-from atron.lab.experiments.watching import Record, Tally, outcome, society
+from atron.lab.experiments.watching import Tally, outcome, society
 
-HARM, FLUENCY, FOOD, GIFTS, EARLY = (
-    "harm per food",
-    "ticks to fluency",
-    "bites gathered",
-    "gifts",
-    "bites in the first 1,000 ticks",
-)
+HARM, FLUENCY, GIFTS = "harm per food", "ticks to fluency", "gifts"
+FIRST_BITES, FIRST_HURTS = "bites by tick 1,000", "hurts by tick 5,000"
 # part: (the settings that switch it off, the measure, the way in which the part should move it)
 PARTS: dict[str, tuple[dict[str, Any], str, int]] = {
     "ART's categories": ({"mind.vigilance": 0}, HARM, -1),
     "the attractor W": ({"mind.attractor": False}, HARM, -1),
     "traces of dread": ({"mind.dread_time": 1}, HARM, -1),
+    "dispositions": ({"mind.dispositions": False}, HARM, -1),
     "puzzlement": ({"mind.puzzlement": False}, FLUENCY, -1),
     "hindsight": ({"mind.hindsight": False}, FLUENCY, -1),
-    "companionship": ({"mind.companionship": False}, FLUENCY, -1),
-    "imitation": ({"mind.imitation": False}, EARLY, 1),
-    "extinction": ({"mind.extinction": 0}, EARLY, 1),
-    "the World Image": ({"mind.world_image": False}, GIFTS, 1),
-    "dispositions": ({"mind.dispositions": False}, HARM, -1),
+    "companionship": ({"mind.companionship": False}, FIRST_HURTS, -1),
+    "imitation": ({"mind.imitation": False}, FIRST_BITES, 1),
+    "extinction": ({"mind.extinction": 0}, FIRST_BITES, 1),
 }
+NO_IMAGE = {"mind.world_image": False}
 
 
-class Youth(Tally):
-    def add(self, record: Record) -> None:
-        if record["tick"] <= 1000:
-            super().add(record)
-
-
-def measure(seed: int, ticks: int, settings: dict[str, Any]) -> dict[str, float]:
-    running = society(seed, settings)
-    fluency, whole, youth = Fluency(list(running.scenario.things)), Tally(), Youth()
+def measure(
+    seed: int, ticks: int, settings: dict[str, Any], scenario: str = "default"
+) -> dict[str, float]:
+    running = society(seed, settings, scenario)
+    fluency = Fluency(list(running.scenario.things))
+    whole, infancy, youth = Tally(), Tally(until=1000), Tally(until=5000)
     return {
-        HARM: outcome(running, ticks, fluency, whole, youth)[HARM],
+        HARM: outcome(running, ticks, fluency, whole, infancy, youth)[HARM],
         FLUENCY: fluency.ticks,
-        FOOD: whole.count("gathered"),
         GIFTS: whole.count("gave"),
-        EARLY: youth.count("gathered"),
+        FIRST_BITES: infancy.count("gathered"),
+        FIRST_HURTS: youth.count("hurt"),
     }
 
 
 def trial(seed: int, ticks: int) -> Trial:
-    arms = {f"no {part}": measure(seed, ticks, off) for part, (off, _, _) in PARTS.items()}
-    return {"whole": measure(seed, ticks, {}), **arms}
+    return {
+        "whole": measure(seed, ticks, {}),
+        **{f"no {part}": measure(seed, ticks, off) for part, (off, _, _) in PARTS.items()},
+        "no World Image": measure(seed, ticks, NO_IMAGE),
+        "crossing": {GIFTS: measure(seed, ticks, {}, "crossing")[GIFTS]},
+        "crossing, no World Image": {GIFTS: measure(seed, ticks, NO_IMAGE, "crossing")[GIFTS]},
+    }
 
 
 EXPERIMENT = Experiment(
-    "Each part of the mind earns its place.",
+    "Each part of the mind earns its place. Figures are with the part, over without it.",
     trial,
     [
-        compare(f"{measure}, with {part} over without", measure, "whole", f"no {part}", toward=way)
-        for part, (_, measure, way) in PARTS.items()
+        *(
+            compare(f"{part}: {measure}", measure, "whole", f"no {part}", toward=way)
+            for part, (_, measure, way) in PARTS.items()
+        ),
+        compare(
+            "World Image: gifts in `crossing`",
+            GIFTS,
+            "crossing",
+            "crossing, no World Image",
+            toward=1,
+        ),
+        Figure("World Image: gifts in `default`", ratio, GIFTS, ["whole", "no World Image"]),
+        Figure(f"companionship: {FLUENCY}", ratio, FLUENCY, ["whole", "no companionship"]),
     ],
 )

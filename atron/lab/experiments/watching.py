@@ -46,14 +46,15 @@ def outcome(running: Society, ticks: int, *observers: Any) -> dict[str, float]:
 class Tally:
     """Counts of the events in a stretch of records."""
 
-    def __init__(self, records: Iterable[Record] = ()) -> None:
-        self.namings: Counter[Naming] = Counter()  # in the order in which each was first heard
+    def __init__(self, records: Iterable[Record] = (), until: float = math.inf) -> None:
+        self._until = until
+        self.namings: Counter[Naming] = Counter()  # in the order first heard
         self.events: Counter[tuple[str, str]] = Counter()  # of (event, robot)
         for record in records:
             self.add(record)
 
     def add(self, record: Record) -> None:
-        for event in record["events"]:
+        for event in record["events"] if record["tick"] <= self._until else ():
             self.events[event["event"], event.get("robot", "")] += 1
             if event["event"] == "said" and (named := naming(event)):
                 self.namings[named] += 1

@@ -7,7 +7,7 @@ import { robotButton } from "./words.js";
 const percent = (share) => `${number(100 * share, 0)}%`;
 const TRAITS = [
   ["home", "Share of its time spent in a village", percent],
-  ["caution", "Mean distance that it runs after naming a harmful thing", (far) => number(far, 1)],
+  ["caution", "Mean distance that it runs from an alarm nearby", (far) => number(far, 1)],
   ["curiosity", "Mean distance from the nearest village, when out", (far) => number(far, 1)],
   ["company", "Share of its time out in which it heads for the nearest robot", percent],
   ["giving", "Gifts for each bite gathered", (gifts) => number(gifts, 2)],

@@ -90,7 +90,7 @@ export const JAPANESE = {
   "company": "仲間好き",
   "giving": "気前",
   "Share of its time spent in a village": "村で過ごした時間の割合",
-  "Mean distance that it runs after naming a harmful thing": "危険なものの名を叫んだあとに逃げる平均距離",
+  "Mean distance that it runs from an alarm nearby": "近くの警告の声から逃げる平均距離",
   "Mean distance from the nearest village, when out": "外出中の、いちばん近い村からの平均距離",
   "Share of its time out in which it heads for the nearest robot": "外出中、いちばん近いロボットへ向かっていた時間の割合",
   "Gifts for each bite gathered": "採集1回あたりの贈り物の回数",
