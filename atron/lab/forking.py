@@ -131,15 +131,11 @@ class Nursery:
         os.write(self._writer, f"{json.dumps([os.getpid(), fault])}\n".encode())
 
 
-def prepare_for_many() -> None:
-    """Set what the children inherit, if the system allows it."""
-    with contextlib.suppress(ValueError, OSError):  # The world needs a file for each robot.
+def allow_many_files() -> None:
+    """The world needs one for each robot, and children inherit the limit."""
+    with contextlib.suppress(ValueError, OSError):
         most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 8192), most))
-    if sys.platform == "linux":
-        # A woken robot then waits its turn, and the world sends all its percepts undisturbed.
-        with contextlib.suppress(OSError):
-            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def die_with(parent: int, number: signal.Signals) -> None:

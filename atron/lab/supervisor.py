@@ -17,7 +17,7 @@ from typing import Any
 
 from atron.errors import AtronError
 from atron.lab import parts
-from atron.lab.forking import STOP_SECONDS, Child, Nursery, Task, die_with, prepare_for_many
+from atron.lab.forking import STOP_SECONDS, Child, Nursery, Task, allow_many_files, die_with
 from atron.lab.run_folder import RunFolder
 from atron.lab.session import Session
 from atron.lab.warming import load_kernels
@@ -202,7 +202,7 @@ class Supervisor:
 def main() -> None:
     launcher = Connection(int(sys.argv[1]))
     die_with(os.getppid(), signal.SIGTERM)
-    prepare_for_many()
+    allow_many_files()
     with suppress(EOFError, BrokenPipeError):
         path, session, sys.path = launcher.recv()
         folder = RunFolder(path)
