@@ -48,7 +48,7 @@ def compose(missing, tmp_path):
     project = Project(built_image(missing), tmp_path / "log")
     yield project
     print(project("logs", "--tail", 15))
-    project("down", "--volumes", "--remove-orphans", "--timeout", 1)
+    project("--profile", "guest", "down", "--volumes", "--remove-orphans", "--timeout", 1)
 
 
 def test_a_society_in_containers_survives_down_and_up_a_kill_and_a_network_cut(compose):
