@@ -48,7 +48,8 @@ def compose(missing, tmp_path):
     project = Project(built_image(missing), tmp_path / "log")
     yield project
     print(project("logs", "--tail", 15))
-    project("--profile", "guest", "down", "--volumes", "--remove-orphans", "--timeout", 1)
+    succeeds("docker", "rm", "--force", f"{project.name}-r5")  # `down` leaves a guest running.
+    project("down", "--volumes", "--remove-orphans", "--timeout", 1)
 
 
 def test_a_society_in_containers_survives_down_and_up_a_kill_and_a_network_cut(compose):
@@ -81,7 +82,8 @@ def test_a_society_in_containers_survives_down_and_up_a_kill_and_a_network_cut(c
     until(lambda: compose.comings("r2") == ["joined", "absent", "returned"])
 
     invitation = compose("exec", "-T", "world", "atron", "invite", "/data", "r5")
-    compose("run", "--detach", "--rm", "--env", f"ATRON_INVITATION={invitation}", "guest")
+    guest = "--name", f"{compose.name}-r5", "--env", f"ATRON_INVITATION={invitation}", "guest"
+    compose("run", "--detach", "--rm", *guest)
     until(lambda: compose.comings("r5") == ["joined"])
     assert json.loads(invitation)["secret_key"] not in compose("logs")
     assert all(record["kind"] == "tick" for record in Log(compose.log).records())
