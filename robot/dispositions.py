@@ -13,7 +13,7 @@ from atron.compiled import Record, kernel
 from atron.robot.state import EPISODES
 
 LEAST, MOST = 0.1, 10.0
-INFANCY = 2  # episodes that are only remembered, there being nothing to hold them against
+INFANCY = 6  # episodes that are only remembered, there being too few to hold them against
 PAIN = 1e9  # the trouble of an episode that ends in pain
 
 

@@ -29,6 +29,8 @@ from atron.robot.state import (
 WANDERING, STRAYING, FOLLOWING, REVISITING, HOMING = range(5)
 DOUBT = 10.0  # how much farther a spot seems for each failure to reach it
 ARRIVED = 0.5
+AT_HOME = 8.0
+ROUNDING = 1.2  # away from home, a random goal lies within this angle round it
 STARVED = 10.0  # the most by which want multiplies a robot's range
 
 
@@ -128,7 +130,8 @@ def follow_whim(mind: Record, settings: Record, felt: Record) -> None:
         set_out(mind, REVISITING, spot.x, spot.y, ticks)
     else:
         x, y = home_near(mind, felt.x, felt.y)
-        angle = uniform(mind) * math.tau
+        turn = ROUNDING if apart(felt.x, felt.y, x, y) > AT_HOME else math.pi
+        angle = math.atan2(felt.y - y, felt.x - x) + turn * (2 * uniform(mind) - 1)
         distance = home_range(mind, settings) * (1 + uniform(mind)) / 2
         x, y = x + distance * math.cos(angle), y + distance * math.sin(angle)
         set_out(mind, WANDERING, x, y, settings.patience + distance)

@@ -98,7 +98,7 @@ class MindSettings(Settings):
     """The ticks for which the whereabouts of a feared thing is minded."""
     desire_time: Span = 55.0
     """The ticks for which the whereabouts of a wanted thing is minded."""
-    wariness: Span = 12.0
+    wariness: Span = 11.5
     """The distance kept from a feared thing, before caution is added."""
     hearsay: Amount = 4.0
     """The further distance kept from one that was only heard of."""
@@ -111,7 +111,7 @@ class MindSettings(Settings):
     wakefulness: Amount = 200.0
     """The ticks since its last rest after which nightfall sends it home too."""
 
-    hunger: Span = 1500.0
+    hunger: Span = 1400.0
     """The ticks without food that double a robot's range."""
     revisiting: Level = 0.2
     """The chance that a new goal is a spot where it has eaten."""
@@ -125,29 +125,29 @@ class MindSettings(Settings):
     place_spacing: Span = 13.0
     """The distance between neighbouring places at birth."""
 
-    disposition_rate: Amount = 0.73
+    disposition_rate: Amount = 0.72
     """η of a disposition's first experience."""
     impressionable: Span = 4.3
     """The number of experiences after which that η is a quarter."""
-    contentment: Level = 0.69
+    contentment: Level = 0.66
     """The share of episodes that count as good."""
     reflection: Amount = 400.0
     """The least ticks between two episodes that count for one disposition."""
-    home_stay: Amount = 26.0
+    home_stay: Amount = 20.0
     """The ticks of a stay at home, for each unit of `home`."""
     flight: Amount = 5.0
     """The least ticks for which it runs when startled, for each unit of `caution`."""
-    caution_distance: Amount = 1.0
+    caution_distance: Amount = 1.4
     """The distance added to `wariness` by each unit of `caution`."""
     curiosity_range: Amount = 4.0
     """The distance added to `roaming` by each unit of `curiosity`."""
-    roaming: Amount = 16.0
+    roaming: Amount = 15.0
     """How far from home a fed robot cares to go, before curiosity is added."""
-    company_chance: Level = 0.08
+    company_chance: Level = 0.09
     """The chance that a new goal is another robot, times 1 + `company`."""
-    company_stay: Amount = 12.0
+    company_stay: Amount = 7.0
     """The ticks spent with it, for each unit of `company`."""
-    clinging: Amount = 12.0
+    clinging: Amount = 20.0
     """What is added to a newborn's `company`; it fades through childhood."""
     childhood: Span = 8000.0
     """The ticks over which it fades."""

@@ -24,7 +24,7 @@ def judge(figure: Figure, arms: Mapping[str, Mapping[str, Sequence[float]]]) -> 
     measures = [figure.measure] if isinstance(figure.measure, str) else figure.measure
     samples = [np.array(arms[arm][measure]) for measure in measures for arm in figure.arms]
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        value = figure.statistic(*samples)
+        value = float(figure.statistic(*samples))
     low, high = interval(figure.statistic, *samples)
     met = shown = None
     if figure.least is not None or figure.most is not None:
