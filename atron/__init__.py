@@ -9,19 +9,23 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from atron.errors import AtronError
+    from atron.lab.experiments import experiment
     from atron.lab.launcher import Result, fork, resume, run
     from atron.lab.sweep import sweep
+    from atron.monitor.tables import tables
 
-__all__ = ["AtronError", "Result", "fork", "resume", "run", "sweep"]
+__all__ = ["AtronError", "Result", "experiment", "fork", "resume", "run", "sweep", "tables"]
 
 # Each name is loaded when it is first used, so that a robot's process loads only a robot.
 _HOMES = {
     "AtronError": "atron.errors",
     "Result": "atron.lab.launcher",
+    "experiment": "atron.lab.experiments",
     "fork": "atron.lab.launcher",
     "resume": "atron.lab.launcher",
     "run": "atron.lab.launcher",
     "sweep": "atron.lab.sweep",
+    "tables": "atron.monitor.tables",
 }
 
 

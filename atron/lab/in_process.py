@@ -137,7 +137,7 @@ class InProcess:
 
         page = LivePage(self.folder.path, self._control, self.session.port)
         page.world_is_there = True
-        say(f"Watch at {page.url}")
+        say(page.welcome)
         thread = threading.Thread(target=asyncio.run, args=[page.serve()], daemon=True)
         thread.start()
         try:

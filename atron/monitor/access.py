@@ -9,8 +9,12 @@ import os
 import secrets
 import sys
 from pathlib import Path
+from urllib.parse import urlsplit
 
+import platformdirs
 from starlette.requests import Request
+
+from atron.storage import write_whole
 
 TOKEN_HEADER = "X-Atron-Token"
 _ESTABLISHED = "01"  # A closed connection is listed as root's, whoever opened it.
@@ -23,6 +27,13 @@ class Access:
             self.loopback = ipaddress.ip_address(host).is_loopback
         except ValueError:
             self.loopback = host == "localhost"
+
+    def leave_link(self, url: str) -> Path:
+        """Put the address with the token into a private file, since what is printed gets logged."""
+        folder = platformdirs.user_state_path("atron", ensure_exists=True)
+        path = folder / f"page-{urlsplit(url).port}.txt"
+        write_whole(path, f"{url}#token={self.token}\n".encode())
+        return path
 
     def trusts(self, request: Request) -> bool:
         given = request.headers.get(TOKEN_HEADER, "")

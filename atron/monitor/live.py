@@ -86,8 +86,10 @@ class LivePage:
         ]
         self.server = LocalPage(Starlette(routes=routes, lifespan=self._working), port, host)
         self.port = self.server.port
-        secret = control and not self._access.loopback
-        self.url = self.server.url + (f"#token={self._access.token}" if secret else "")
+        self.url = self.server.url
+        self.welcome = f"Watch at {self.url}"
+        if control and not self._access.loopback:
+            self.welcome += f"\nTo steer, open the address in {self._access.leave_link(self.url)}"
 
     async def serve(self) -> None:
         await self.server.serve()
@@ -103,9 +105,7 @@ class LivePage:
             if not trusted and self._access.loopback:
                 raise HTTPException(403, "This page is only for the user who started it.")
             if not trusted and method == "POST":
-                raise HTTPException(
-                    403, "Steering needs the token in the address that Atron printed."
-                )
+                raise HTTPException(403, "Steering needs the token: the monitor says where it is.")
             try:
                 response = await answer(request)
             except AtronError as error:

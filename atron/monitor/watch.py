@@ -107,7 +107,7 @@ class Monitor:
         from atron.monitor.live import LivePage  # Without a page, no web library is loaded.
 
         self.page = LivePage(self.orders.out, self._control, self.orders.port, self.orders.host)
-        say(f"Watch at {self.page.url}")
+        say(self.page.welcome)
         return asyncio.create_task(self.page.serve())
 
     async def _control(self, request: dict[str, Any]) -> dict[str, Any]:

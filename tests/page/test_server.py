@@ -69,7 +69,10 @@ def test_another_user_of_the_machine_can_neither_read_nor_steer(server, orders, 
     assert (callers, orders) == ([os.getuid()] * 3, [])
 
 
-def test_off_loopback_steering_needs_the_token(page, finished, control, orders, monkeypatch):
+def test_off_loopback_steering_needs_the_token(
+    page, finished, control, orders, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
     # The page believes that it is open to the network, while its socket stays on loopback.
     local_page = live.LocalPage
     monkeypatch.setattr(live, "LocalPage", lambda app, port, _: local_page(app, port))
@@ -78,11 +81,15 @@ def test_off_loopback_steering_needs_the_token(page, finished, control, orders, 
     with server.server:
         assert ask(server, "scene")[0] == 200
         assert ask(server, "control", PAUSE, **{"X-Atron-Token": "wröng"})[0] == 403
-        page.goto(server.server.url)
+        page.goto(server.url)
         page.get_by_title("Call a storm").click()
         page.get_by_text("Steering needs the token").wait_for()
         assert all(order["do"] == "pace" for order in orders)
-        page.goto(server.url)
+        (link,) = tmp_path.glob("atron/page-*.txt")
+        assert str(link) in server.welcome
+        assert "token" not in server.welcome.replace(str(link), "")
+        assert link.stat().st_mode & 0o077 == 0
+        page.goto(link.read_text().strip())
         page.wait_for_function("location.hash === ''")
         with page.expect_response("**/control*") as answer:
             page.get_by_title("Call a storm").click()

@@ -58,6 +58,8 @@ def test_a_society_in_containers_survives_down_and_up_a_kill_and_a_network_cut(c
     compose.advance(300)
     with urllib.request.urlopen(f"http://127.0.0.1:{compose.port}/") as page:
         assert b"<html" in page.read()
+    link = compose("exec", "-T", "monitor", "cat", f".local/state/atron/page-{compose.port}.txt")
+    assert link.strip().split("#token=")[1] not in compose("logs")
     _check_privacy(compose)
     assert "Compiling" not in compose("logs")
 
