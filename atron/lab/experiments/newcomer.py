@@ -2,76 +2,55 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
-from typing import Any
+from collections.abc import Callable
 
-from atron.lab.experiments.design import Experiment, Figure, Trial, compare, difference, median
-from atron.lab.experiments.watching import Record, Tally, branch, share, skip, society
+import numpy as np
+
+from atron.lab.experiments.design import (
+    Experiment,
+    Figure,
+    Trial,
+    compare,
+    difference,
+    median,
+    ratio,
+)
+from atron.lab.experiments.fluency import Fluency
+from atron.lab.experiments.watching import Tally, branch, feed, share, skip, society
 from atron.lab.society import Society
 from atron.monitor.lexicon import lexicon_score
-from atron.monitor.measures import naming
 
-FLUENT = 0.9
 NEWBORN = "newborn"
-HERITAGE = "score by the founders' usage"
+BIRTHS = 4  # one childhood holds too few hurts to count on
+HERITAGE, TIME = "score by the founders' usage", "ticks"
 
 
-class Fluency:
-    """When the lexicon score of each robot's latest words first reaches FLUENT."""
-
-    def __init__(self, kinds: Sequence[str]) -> None:
-        self._kinds = kinds
-        self._latest: dict[tuple[str, str], int] = {}
-        self.watch(None, 0)
-
-    def watch(self, speakers: Collection[str] | None, start: int) -> None:
-        """Time these speakers, or everyone, from tick `start`."""
-        self._speakers, self._start = speakers, start
-        self._reached = False
-        self.ticks = 0  # so far, if it is never reached
-
-    def add(self, record: Record) -> None:
-        changed = False
-        for event in record["events"]:
-            if event["event"] == "said" and (named := naming(event)):
-                changed |= self._latest.get(named[:2]) != named[2]
-                self._latest[named[:2]] = named[2]
-        if not self._reached:
-            self.ticks = record["tick"] - self._start
-            self._reached = changed and self._score() >= FLUENT
-
-    def _score(self) -> float:
-        namings = {(*pair, word): 1 for pair, word in self._latest.items()}
-        return lexicon_score(namings, self._kinds, self._speakers)
-
-
-def feed(records: Iterable[Record], *observers: Any) -> None:
-    for record in records:
-        for observer in observers:
-            observer.add(record)
-
-
-def childhood(running: Society, ticks: int, veterans: Tally, *observers: Any) -> dict[str, float]:
-    """A newborn's first fifth of `ticks`, and the score of its words in the last half."""
-    running.admit(NEWBORN)
-    young, grown, together = Tally(), Tally(), 0
-    for age, record in enumerate(running.run(ticks)):
-        feed([record], *observers)
-        if age < ticks // 5:
-            young.add(record)
-            at, sight = record["robots"][NEWBORN], running.scenario.body.sight
-            together += (
-                sum(math.dist(at, there) <= sight for there in record["robots"].values()) > 1
-            )
-        elif age >= ticks // 2:
-            grown.add(record)
-    own = Counter({named: count for named, count in grown.namings.items() if named[0] == NEWBORN})
+def childhoods(world: Callable[[int], Society], ticks: int) -> dict[str, float]:
+    """The mean first `ticks` of several newborns, each in a world of its own."""
+    hurt = gathered = together = 0
+    for birth in range(BIRTHS):
+        running, name, tally = world(birth), f"{NEWBORN}{birth}", Tally()
+        running.admit(name)
+        for record in running.run(ticks):
+            tally.add(record)
+            gaps = (math.dist(record["robots"][name], at) for at in record["robots"].values())
+            together += sum(gap <= running.scenario.body.sight for gap in gaps) > 1
+        hurt, gathered = hurt + tally.count("hurt", name), gathered + tally.count("gathered", name)
     return {
-        "hurt": young.count("hurt", NEWBORN),
-        "gathered": young.count("gathered", NEWBORN),
-        "company": together / (ticks // 5),
-        HERITAGE: lexicon_score(veterans.namings + own, list(running.scenario.things), [NEWBORN]),
+        "hurt": hurt / BIRTHS,
+        "gathered": gathered / BIRTHS,
+        "company": together / BIRTHS / ticks,
     }
+
+
+def schooling(running: Society, ticks: int, veterans: Tally, *observers: Fluency) -> float:
+    """How well the veterans' usage decodes a newborn's words in the second half of `ticks`."""
+    running.admit(NEWBORN)
+    late = Tally()
+    feed(running.run(ticks // 2), *observers)
+    feed(running.run(ticks // 2), late, *observers)
+    own = Counter({named: count for named, count in late.namings.items() if named[0] == NEWBORN})
+    return lexicon_score(veterans.namings + own, list(running.scenario.things), [NEWBORN])
 
 
 def succession(grown: Society, span: int, interval: int, veterans: Tally) -> dict[str, float]:
@@ -91,22 +70,30 @@ def trial(seed: int, ticks: int) -> Trial:
     fluency, veterans = Fluency(list(running.scenario.things)), Tally()
     feed(running.run(half - 2 * span), fluency)
     feed(running.run(2 * span), fluency, veterans)
-    aloof = branch(running)
-    aloof.scenario = aloof.scenario.changed({"mind.companionship": False})  # for the newborn only
+
+    def aloof(_: int) -> Society:
+        copy = branch(running)
+        copy.scenario = copy.scenario.changed({"mind.companionship": False})  # for newborns only
+        return copy
+
+    def empty(birth: int) -> Society:
+        return skip(society(seed, {"robots": 0}), birth * span)
+
     arms = {
-        "founders": {"ticks to fluency": float(fluency.ticks)},
+        "founders": {TIME: float(fluency.ticks)},
+        "newcomer": childhoods(lambda _: branch(running), span),
+        "alone": childhoods(empty, span) | {HERITAGE: schooling(empty(0), half, veterans)},
+        "no companionship": childhoods(aloof, span),
         "one by one": succession(running, span, span, veterans),
         "all at once": succession(running, span, 0, veterans),
-        "alone": childhood(society(seed, {"robots": 0}), half, veterans),
-        "no companionship": childhood(aloof, half, veterans),
     }
     fluency.watch([NEWBORN], running.world.tick)
-    arms["newcomer"] = childhood(running, half, veterans, fluency)
-    arms["newcomer"]["ticks to fluency"] = fluency.ticks
-    return arms
+    arms["newcomer"][HERITAGE] = schooling(running, half, veterans, fluency)
+    arms["newcomer"][TIME] = fluency.ticks
+    return arms | {"newcomer, to name every kind": {TIME: fluency.ticks_to_name_all}}
 
 
-def harm_ratio(*columns: Any) -> float:
+def harm_ratio(*columns: np.ndarray) -> float:
     hurt, hurt_alone, food, food_alone = (column.sum() for column in columns)
     return share(share(hurt, food), share(hurt_alone, food_alone))
 
@@ -119,11 +106,17 @@ EXPERIMENT = Experiment(
         compare("its score, less a newborn's alone", HERITAGE, *PAIR, toward=1, by=difference),
         compare(
             "time to a score of 0.9, over the founders'",
-            "ticks to fluency",
+            TIME,
             "newcomer",
             "founders",
             toward=-1,
             most=0.25,
+        ),
+        Figure(
+            "time to name every kind at all, over that",
+            ratio,
+            TIME,
+            ["newcomer, to name every kind", "founders"],
         ),
         compare("times hurt, over a newborn alone", "hurt", *PAIR, toward=-1, most=0.5),
         Figure(

@@ -3,7 +3,7 @@
 from typing import Any
 
 from atron.lab.experiments.design import Experiment, Figure, Trial, compare, ratio
-from atron.lab.experiments.newcomer import Fluency
+from atron.lab.experiments.fluency import Fluency
 from atron.lab.experiments.watching import Tally, outcome, society
 
 HARM, FLUENCY, GIFTS = "harm per food", "ticks to fluency", "gifts"

@@ -28,12 +28,16 @@ def skip(running: Society, ticks: int) -> Society:
     return running
 
 
+def feed(records: Iterable[Record], *observers: Any) -> None:
+    for record in records:
+        for observer in observers:
+            observer.add(record)
+
+
 def outcome(running: Society, ticks: int, *observers: Any) -> dict[str, float]:
     """The standard measures of a whole run. Each observer's `add` gets every record too."""
     measures = Measures(running.header())
-    for record in running.run(ticks):
-        for observer in measures, *observers:
-            observer.add(record)
+    feed(running.run(ticks), measures, *observers)
     summary = measures.summary()
     harm = summary["harm_per_food"]
     return {
