@@ -1,6 +1,6 @@
 """The memories beside their peers, in one process, with the repeats interleaved.
 
-    uv pip install -r benchmarks/requirements-memories.txt
+    uv pip install -r benchmarks/requirements.txt
     python benchmarks/memories.py                 # everything
     python benchmarks/memories.py art1 --repeats 9
 

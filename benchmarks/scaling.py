@@ -6,16 +6,12 @@ Each tile is the default field with its eight robots, so the density stays the s
 """
 
 import argparse
-import subprocess
-import sys
-import tempfile
 import time
-from pathlib import Path
 
 import psutil
+from society import full_speed, running
 
 from atron.lab import steering
-from atron.lab.run_folder import RunFolder
 from atron.lab.scenario import load_scenario
 from atron.lab.society import Society
 from atron.monitor.log import Log, encode
@@ -43,20 +39,13 @@ def physics(tiles):
 
 def row(tiles, seconds):
     robots = 8 * tiles**2
-    with tempfile.TemporaryDirectory() as parent:
-        folder = RunFolder(Path(parent, "run"))
-        command = [sys.executable, "-m", "atron", "run", f"--out={folder.path}", "--deadline=60"]
-        command += [f"--robots={robots}", f"--set=tiles={tiles}", f"--ticks={10**12}"]
-        with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
-            try:
-                while folder.logged() < 50:
-                    assert run.poll() is None, f"it has failed: {' '.join(command)}"
-                    time.sleep(0.1)
-                before = reading(folder)
-                time.sleep(seconds)
-                after = reading(folder)
-            finally:
-                run.terminate()
+    with running(*full_speed(robots)) as (folder, launcher, _):
+        time.sleep(seconds / 3)
+        before = reading(folder)
+        time.sleep(seconds)
+        after = reading(folder)
+        launcher.terminate()
+        launcher.wait()
         ticks, world, minds = (b - a for a, b in zip(before, after, strict=True))
         records = Log(folder.path).ticks(before[0] + 1, after[0])
         sizes = [(len(record["woke"]), len(encode(record))) for record in records]

@@ -1,18 +1,9 @@
-"""The speed of a society of processes, beside the floor: raw pyzmq in lockstep with empty agents.
+"""`atron run`, measured from outside as a user would start it. These are trials of run.py."""
 
-    python benchmarks/society.py [--robots 2 8 32 128] [--seconds 3] [--repeats 3] [--json]
-
-The floor exchanges a message with every agent at every tick. A society does so only with the robots
-that wake, so wake-ups a second are shown beside robot-ticks a second. `wire` is the real world,
-journal and log with empty minds that have themselves woken at every tick.
-"""
-
-import argparse
-import json
+import contextlib
+import itertools
 import math
-import multiprocessing
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -20,12 +11,16 @@ import time
 from pathlib import Path
 
 import psutil
-import zmq
 
 from atron.lab import steering
 from atron.lab.run_folder import RunFolder
 from atron.monitor.log import Log
 from atron.protocol.senses import Act, Percept
+
+ATRON = [sys.executable, "-m", "atron"]
+MIB = 2**20
+
+_seeds = itertools.count()
 
 
 class Empty:
@@ -45,122 +40,71 @@ class Empty:
         pass
 
 
-def floor(agents: int, seconds: float) -> float:
-    """Exchanges a second."""
-    with tempfile.TemporaryDirectory() as folder:
-        address = f"ipc://{folder}/floor"
-        fork = multiprocessing.get_context("fork")
-        echoes = [fork.Process(target=_echo, args=[address], daemon=True) for _ in range(agents)]
-        for echo in echoes:
-            echo.start()
-        with zmq.Context() as context, context.socket(zmq.ROUTER) as router:
-            router.bind(address)
-            names = [router.recv_multipart()[0] for _ in echoes]
-            more, percept = int(zmq.SNDMORE), bytes(200)
-            ticks, start = 0, time.perf_counter()
-            while (elapsed := time.perf_counter() - start) < seconds:
-                for name in names:
-                    router.send(name, more)
-                    router.send(percept)
-                for _ in names:
-                    router.recv()
-                    router.recv()
-                ticks += 1
-        for echo in echoes:
-            echo.kill()
-            echo.join()
-    return ticks * agents / elapsed
-
-
-def _echo(address: str) -> None:
-    dealer, act = zmq.Context().socket(zmq.DEALER), bytes(70)
-    dealer.connect(address)
-    while True:
-        dealer.send(act)
-        dealer.recv()
-
-
-def society(robots: int, seconds: float, empty: bool = False) -> dict[str, float]:
-    """`atron run` at full speed and at the default density, measured from outside."""
-    options = [f"--robots={robots}", f"--ticks={10**12}", "--deadline=60", "--json"]
-    options.append(f"--set=tiles={max(1, round(math.sqrt(robots / 8)))}")
-    if empty:
-        options += [f"--set=minds.r{n + 1}=society:Empty" for n in range(robots)]
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parent)}
+@contextlib.contextmanager
+def running(*options, **environment):
+    """Gives a run's folder, its launcher, and the seconds until its first tick was in the log."""
+    environment = os.environ | environment | {"PYTHONPATH": str(Path(__file__).parent)}
     with tempfile.TemporaryDirectory() as parent:
-        folder = RunFolder(Path(parent, "run"))
-        command = [sys.executable, "-m", "atron", "run", f"--out={folder.path}", *options]
+        folder, said = RunFolder(Path(parent, "run")), Path(parent, "said")
+        command = [*ATRON, "run", f"--out={folder.path}", f"--seed={next(_seeds)}", *options]
         launched = time.perf_counter()
-        silent = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        with psutil.Popen(command, env=environment, **silent) as launcher:
+        with (
+            said.open("w") as output,
+            subprocess.Popen(command, env=environment, stdout=output, stderr=output) as launcher,
+        ):
             try:
                 while not folder.logged():
-                    assert launcher.poll() is None, f"it has failed: {' '.join(command)}"
+                    assert launcher.poll() is None, said.read_text()
                     time.sleep(0.02)
-                start = time.perf_counter() - launched
-                time.sleep(seconds / 3)
-                first, began = steering.status(folder)["tick"], time.perf_counter()
-                time.sleep(seconds)
-                status, elapsed = steering.status(folder), time.perf_counter() - began
-                pids = [robot["pid"] for robot in status["robots"].values()]
-                own, whole = _mebibytes(pids), _mebibytes([p.pid for p in _family(launcher)])
+                yield folder, launcher, time.perf_counter() - launched
             finally:
                 launcher.terminate()
-        wakeups = sum(
-            len(tick["woke"]) for tick in Log(folder.path).ticks(first + 1, status["tick"])
-        )
+
+
+def full_speed(robots):
+    """The options for that many robots at the default density, for ever."""
+    tiles = max(1, round(math.sqrt(robots / 8)))
+    return [f"--robots={robots}", f"--set=tiles={tiles}", f"--ticks={10**12}"]
+
+
+def speed(robots, seconds, empty=False, in_process=False):
+    """`rate` is the robot-ticks that reach the log in a second."""
+    options = full_speed(robots) + ["--in-process"] * in_process
+    if empty:
+        options += [f"--set=minds.r{n + 1}=society:Empty" for n in range(robots)]
+    with running(*options) as (folder, launcher, start):
+        time.sleep(seconds / 3)
+        first, began = folder.logged(), time.perf_counter()
+        time.sleep(seconds)
+        last, elapsed = folder.logged(), time.perf_counter() - began
+        pids = {robot["pid"] for robot in steering.status(folder)["robots"].values()}
+        family = [parent := psutil.Process(launcher.pid), *parent.children(recursive=True)]
+        pss = {process.pid: process.memory_full_info().pss / MIB for process in family}
+        launcher.terminate()
+        launcher.wait()
+        wakeups = 0
+        for record in Log(folder.path).ticks(first + 1, last):
+            assert len(record["robots"]) == robots, "a robot is missing"
+            assert not record["absent"], "a robot is absent"
+            wakeups += len(record["woke"])
     return {
-        "robot_ticks": (status["tick"] - first) * robots / elapsed,
+        "rate": (last - first) * robots / elapsed,
         "wakeups": wakeups / elapsed,
-        "first_tick_seconds": start,
-        "pss_robot": own / robots,
-        "pss_whole_run": whole,
+        "start": start,
+        "pss_robot": sum(pss.get(pid, 0) for pid in pids) / robots,
+        "pss_run": sum(pss.values()),
     }
 
 
-def _family(launcher: psutil.Process) -> list[psutil.Process]:
-    return [launcher, *launcher.children(recursive=True)]
+def first_tick(cache):
+    """Of a plain `atron run`, page and all. A `cold` cache holds no compiled kernel."""
+    with tempfile.TemporaryDirectory() as empty:
+        environment = {"NUMBA_CACHE_DIR": empty} if cache == "cold" else {}
+        with running("--port=0", **environment) as (_, _, seconds):
+            return {"seconds": seconds}
 
 
-def _mebibytes(pids: list[int]) -> float:
-    return sum(psutil.Process(pid).memory_full_info().pss for pid in pids) / 2**20
-
-
-def measure(robots: int, seconds: float, repeats: int) -> dict[str, float]:
-    """Medians of interleaved repeats."""
-    rounds = [
-        {
-            "floor": floor(robots, seconds),
-            **society(robots, seconds),
-            "wire": society(robots, seconds, empty=True)["wakeups"],
-        }
-        for _ in range(repeats)
-    ]
-    return {"robots": robots} | {
-        key: statistics.median(r[key] for r in rounds) for key in rounds[0]
-    }
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--robots", type=int, nargs="+", default=[2, 8, 32, 128])
-    parser.add_argument("--seconds", type=float, default=3.0)
-    parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--json", action="store_true")
-    options = parser.parse_args()
-    if not options.json:
-        print(
-            "| robots | raw pyzmq, exchanges/s | robot-ticks/s | wake-ups/s | wire, wake-ups/s "
-            "| first tick, s | PSS a robot, MiB | PSS in all, MiB |\n" + "| ---: " * 8 + "|"
-        )
-    row = (
-        "| {robots} | {floor:,.0f} | {robot_ticks:,.0f} | {wakeups:,.0f} | {wire:,.0f} "
-        "| {first_tick_seconds:.1f} | {pss_robot:.1f} | {pss_whole_run:.0f} |"
-    )
-    for robots in options.robots:
-        figures = measure(robots, options.seconds, options.repeats)
-        print(json.dumps(figures) if options.json else row.format(**figures), flush=True)
-
-
-if __name__ == "__main__":
-    main()
+def asking_help():
+    began = time.perf_counter()
+    subprocess.run([*ATRON, "--help"], check=True, capture_output=True)
+    return {"seconds": time.perf_counter() - began}

@@ -1,4 +1,4 @@
-"""What watching costs: python benchmarks/watching.py [frames cost seek files disk memory]
+"""What watching costs: python benchmarks/watching.py [frames cost seek disk memory]
 
 It drives the `atron` command and Chromium (through playwright) as a user would. With no part
 named it runs them all, which takes about a quarter of an hour and 2 GB of scratch space.
@@ -6,27 +6,23 @@ named it runs them all, which takes about a quarter of an hour and 2 GB of scrat
 
 import argparse
 import contextlib
-import os
 import random
 import re
 import shutil
 import signal
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 import psutil
 from playwright.sync_api import sync_playwright
+from society import ATRON, MIB
 
 from atron.lab.scenario import load_scenario
 from atron.lab.society import Society
 from atron.monitor.log import Log, LogWriter, encode
-
-ATRON = [sys.executable, "-m", "atron"]
-MIB = 2**20
 
 # Counts the pictures of the field that are really drawn: each begins by clearing the canvas.
 COUNT_PICTURES = """
@@ -74,6 +70,11 @@ def tab():
 def show(page, url):
     page.goto(url)
     page.wait_for_function("tick.textContent !== '0'")
+
+
+def await_charts(page, ticks):
+    page.click("#now")
+    page.get_by_text(f"at tick {ticks:,}").wait_for()
 
 
 def recorded(folder, ticks):
@@ -152,37 +153,31 @@ def seek(options, scratch):
             show(page, url)
             print(f"{ticks:,} ticks: first picture after {time.perf_counter() - began:.1f} s")
             seeks("while the charts fill")
-            page.click("#now")
-            page.get_by_text(f"at tick {ticks:,}").wait_for()
+            await_charts(page, ticks)
             print(f"charts whole after {time.perf_counter() - began:.1f} s")
             seeks("afterwards")
             print(f"the server holds {server.memory_info().rss / MIB:.0f} MiB")
 
 
-def files(options, scratch):
-    for ticks in options.usual, 10 * options.usual:
-        folder = recorded((options.logs or scratch) / str(ticks), ticks)
-        print(f"{ticks:,} ticks, a log of {(folder / 'world.jsonl').stat().st_size / MIB:.0f} MiB")
-        for name, *arguments in (
-            ("report", "report", "--out", scratch / "report.html"),
-            ("csv", "export", "--out", scratch / "tables"),
-            ("parquet", "export", "--out", scratch / "tables", "--format", "parquet"),
-        ):
+def reading(scratch, command, ticks):
+    """For benchmarks/run.py: what `view`, `report` or `export` takes for a log of that length."""
+    folder = recorded(scratch / str(ticks), ticks)
+    if command == "view":
+        with tab() as page:
             began = time.perf_counter()
-            process = subprocess.Popen([*ATRON, *arguments, folder], stdout=subprocess.PIPE)
-            peak = 0
-            with process, contextlib.suppress(psutil.NoSuchProcess):
-                while process.poll() is None:
-                    peak = max(peak, psutil.Process(process.pid).memory_info().rss)
-                    time.sleep(0.02)
-                taken = time.perf_counter() - began
-                size = sum(
-                    Path(os.fsdecode(line.strip())).stat().st_size for line in process.stdout
-                )
-            assert process.returncode == 0
-            print(
-                f"  {name}: {taken:.1f} s, {peak / MIB:.0f} MiB memory, {size / MIB:.1f} MiB file"
-            )
+            with serving("view", folder) as (url, server):
+                show(page, url)
+                await_charts(page, ticks)
+                memory = server.memory_info().rss
+                return {"seconds": time.perf_counter() - began, "mebibytes": memory / MIB}
+    began, peak = time.perf_counter(), 0
+    arguments = [*ATRON, command, folder, "--out", scratch / f"{command}-{ticks}"]
+    with psutil.Popen(arguments, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.02)
+    assert process.returncode == 0
+    return {"seconds": time.perf_counter() - began, "mebibytes": peak / MIB}
 
 
 def disk(options, scratch):
@@ -235,7 +230,7 @@ def memory(options, scratch):
 
 
 def main():
-    parts = {part.__name__: part for part in (frames, cost, seek, files, disk, memory)}
+    parts = {part.__name__: part for part in (frames, cost, seek, disk, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--seconds", type=float, default=3, help="of one measurement")
