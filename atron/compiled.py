@@ -4,30 +4,46 @@ import hashlib
 import inspect
 import os
 from collections.abc import Callable
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from numba.extending import overload
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # One element of a structured array. Kernels read and write its fields as attributes.
 Record = Any
+# An array of one record. Python hands a kernel these: numba takes 10 µs to receive a bare record.
+Cell = Any
 
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _PACKAGE = Path(__file__).parent
 _SHARED = ("chance.py", "compiled.py", "protocol/senses.py")
 
 
 def kernel(function: Function) -> Function:
     """Compile `function` on its first call, and keep the machine code for later processes."""
+    compiled = _cached(function)
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        return compiled(*arguments)
+
+    # Inside another kernel it needs no way in from Python, no file of its own in the cache, and no
+    # copy for each constant that it is called with.
+    overload(call, jit_options=_OPTIONS, strict=False)(lambda *_: function)
+    return cast(Function, call)
+
+
+def _cached(function: Callable[..., Any]) -> Any:
     # numba picks a function's cache folder as it decorates it, so the setting is only borrowed.
     usual = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = _cache_folder(Path(inspect.getfile(function)).parent)
     try:
-        compiler = numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
-        return cast(Function, compiler(function))
+        return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
     finally:
         numba.config.CACHE_DIR = usual
 

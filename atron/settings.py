@@ -71,8 +71,7 @@ def assign(table: Mapping[str, Any], values: Mapping[str, Any]) -> dict[str, Any
     return result
 
 
-def pack(values: Mapping[str, float | bool]) -> np.void:
-    """Named numbers as one record, the cheapest thing to hand to a kernel."""
+def pack(values: Mapping[str, float | bool]) -> np.ndarray:
+    """Named numbers as an array of one record, the cheapest thing to hand to a kernel."""
     layout = [(name, "?" if isinstance(value, bool) else "f8") for name, value in values.items()]
-    record: np.void = np.array([tuple(values.values())], np.dtype(layout, align=True))[0]
-    return record
+    return np.array([tuple(values.values())], np.dtype(layout, align=True))

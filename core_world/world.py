@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from atron.chance import seed_for
-from atron.compiled import Record, kernel
+from atron.compiled import Cell, kernel
 from atron.core_world import notes as noting
 from atron.core_world.bodies import BIRTH_FATIGUE, BODY, move_bodies, touch
 from atron.core_world.changes import Call, Change, Drop
@@ -27,8 +27,8 @@ _CHANGE: TypeAdapter[Change] = TypeAdapter(Change)
 
 @kernel
 def advance(
-    sky: Record,
-    laws: Record,
+    state: Cell,
+    given: Cell,
     land: np.ndarray,
     villages: np.ndarray,
     things: np.ndarray,
@@ -38,6 +38,7 @@ def advance(
     shown: np.ndarray,
 ) -> tuple[int, int, bool]:
     """One tick. Returns the number of notes, the weather and whether it is night."""
+    sky, laws = state[0], given[0]
     notes[0, 0] = 0
     pass_time(sky, laws)
     move_things(things, bodies, land, sky, laws)
@@ -225,11 +226,11 @@ class World:
         self._notes = np.zeros((1 + noting.MOST_PER_BODY * len(bodies), 4), np.int64)
         self._shown = np.zeros((3, len(bodies) + len(things)))
         villages = np.array([v.at for v in scenario.villages.values()], float).reshape(-1, 2)
-        fixed = self._sky[0], _laws(scenario), self._land, villages
+        fixed = self._sky, _laws(scenario), self._land, villages
         self._state = (*fixed, things, bodies, senses, self._notes, self._shown)
 
 
-def _laws(scenario: WorldScenario) -> np.void:
+def _laws(scenario: WorldScenario) -> Cell:
     return pack(
         {
             **scenario.habits.model_dump(),

@@ -101,8 +101,7 @@ class Senses:
 
     def __init__(self, cell: np.ndarray | None = None) -> None:
         """`cell` is an array of one record to share; without it the record is a new one."""
-        cell = np.zeros(1, SENSES) if cell is None else cell
-        self.record = cell[0]
+        self.cell = cell = np.zeros(1, SENSES) if cell is None else cell
         # Taking a view costs more than using it, so each is taken once.
         self._scalars = cell[[name for name in SENSES.fields or () if not SENSES[name].shape]]
         self._ground, self._things, self._robots, self._voices = (

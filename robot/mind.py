@@ -5,7 +5,7 @@ from typing import Self
 import msgpack
 import numpy as np
 
-from atron.compiled import Record, kernel
+from atron.compiled import Cell, Record, kernel
 from atron.errors import AtronError
 from atron.protocol.senses import FARTHEST, SILENCE, Act, Percept, Senses
 from atron.records import from_columns, to_columns
@@ -27,8 +27,9 @@ BIRTH_WEIGHTS = 0.01  # the spread of W at birth: enough to make first stances d
 
 
 @kernel
-def live(mind: Record, settings: Record, felt: Record) -> tuple[float, float, int]:
+def live(own: Cell, given: Cell, sensed: Cell) -> tuple[float, float, int]:
     """One waking moment. Returns the position to go to, and the word to say."""
+    mind, settings, felt = own[0], given[0], sensed[0]
     seen = perceive(mind, settings, felt)
     watch_others(mind, settings, felt, seen)
     voice = hear(mind, settings, felt)
@@ -79,7 +80,7 @@ class Mind:
 
     def respond(self, senses: Senses) -> tuple[tuple[float, float], int | None]:
         """`step`, for a caller that holds the percept as a record already."""
-        x, y, word = live(self.state, self._settings, senses.record)
+        x, y, word = live(self._cell, self._settings, senses.cell)
         return (x, y), None if word == SILENCE else word
 
     def save(self) -> bytes:

@@ -45,7 +45,7 @@ def _entry(mind: Mind, number: int) -> dict[str, Any]:
         "core": "".join("●" if on else "○" for on in core),
         "worth": float(state["worth"][number]),
         "touches": int(state["touches"][number]),
-        "word": word_for(state, mind.settings.packed(), number) if has_word else None,
+        "word": word_for(state, mind.settings.packed()[0], number) if has_word else None,
     }
 
 

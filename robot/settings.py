@@ -156,6 +156,6 @@ class MindSettings(Settings):
     giving_halves: Amount = 0.9
     """The times that it halves a full load at a store, for each unit of `giving`."""
 
-    def packed(self) -> np.void:
+    def packed(self) -> np.ndarray:
         switches = {"hebb": self.speech == "hebb", "additive": self.growth == "sum"}
         return pack(self.model_dump(exclude={"speech", "growth"}) | switches)

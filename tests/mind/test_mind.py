@@ -102,7 +102,7 @@ def test_a_good_episode_moves_a_disposition_by_its_formula(growth, weight):
     settings = MindSettings(growth=growth, disposition_rate=0.5, reflection=0)
     mind = Mind(0, settings)
     for trouble in 30.0, 20.0, 10.0:
-        episode(mind.state, settings.packed(), 0, trouble)
+        episode(mind.state, settings.packed()[0], 0, trouble)
     assert np.exp(mind.state["dispositions"]) == pytest.approx([weight, 1, 1, 1, 1])
 
 
