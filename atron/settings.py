@@ -3,6 +3,7 @@
 import copy
 import difflib
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -73,5 +74,11 @@ def assign(table: Mapping[str, Any], values: Mapping[str, Any]) -> dict[str, Any
 
 def pack(values: Mapping[str, float | bool]) -> np.ndarray:
     """Named numbers as an array of one record, the cheapest thing to hand to a kernel."""
-    layout = [(name, "?" if isinstance(value, bool) else "f8") for name, value in values.items()]
-    return np.array([tuple(values.values())], np.dtype(layout, align=True))
+    layout = tuple((name, "?" if isinstance(v, bool) else "f8") for name, v in values.items())
+    return np.array([tuple(values.values())], _dtype(layout))
+
+
+@cache
+def _dtype(layout: tuple[tuple[str, str], ...]) -> np.dtype:
+    """Always the same object: numba would compare an equal one field by field, at every call."""
+    return np.dtype(list(layout), align=True)

@@ -4,6 +4,7 @@ A percept has two forms: `Percept`, for the wire and for minds in plain Python, 
 record, which the world's kernels write and the built-in mind's kernels read.
 """
 
+import struct
 from enum import IntFlag
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -95,31 +96,33 @@ SENSES = np.dtype(
     align=True,
 )
 
+# The same layout for `struct`, which reads and writes one record far more cheaply than numpy.
+_HEAD, _SIGN = struct.Struct("q6dq??3q9q"), struct.Struct("qdd")
+_THINGS = _HEAD.size
+_ROBOTS = _THINGS + MOST_SEEN * _SIGN.size
+_VOICES = _ROBOTS + MOST_SEEN * _SIGN.size
+
 
 class Senses:
     """One `SENSES` record, and its translation to and from a percept."""
 
     def __init__(self, cell: np.ndarray | None = None) -> None:
         """`cell` is an array of one record to share; without it the record is a new one."""
-        self.cell = cell = np.zeros(1, SENSES) if cell is None else cell
-        # Taking a view costs more than using it, so each is taken once.
-        self._scalars = cell[[name for name in SENSES.fields or () if not SENSES[name].shape]]
-        self._ground, self._things, self._robots, self._voices = (
-            cell[name][0] for name in ("ground", "things", "robots", "voices")
-        )
+        self.cell = np.zeros(1, SENSES) if cell is None else cell
+        self._bytes = self.cell.view(np.uint8).data
 
     def read(self) -> dict[str, Any]:
         """The fields of a `Percept`, as plain values."""
-        tick, x, y, pain, food, load, fatigue, weather, night, blocked, things, robots, voices = (
-            self._scalars.item()
-        )
+        head = _HEAD.unpack_from(self._bytes)
+        tick, x, y, pain, food, load, fatigue, weather, night, blocked = head[:10]
+        things, robots, voices, *ground = head[10:]
         return {
             "tick": tick,
             "position": (x, y),
-            "things": self._things[:things].tolist() if things else [],
-            "robots": self._robots[:robots].tolist() if robots else [],
-            "voices": self._voices[:voices].tolist() if voices else [],
-            "ground": self._ground.tolist(),
+            "things": self._signs(_THINGS, things) if things else [],
+            "robots": self._signs(_ROBOTS, robots) if robots else [],
+            "voices": self._signs(_VOICES, voices) if voices else [],
+            "ground": ground,
             "blocked": blocked,
             "pain": pain,
             "food": food,
@@ -134,11 +137,12 @@ class Senses:
         body = percept.pain, percept.food, percept.load, percept.fatigue
         flags = WEATHERS.index(percept.weather), percept.night, percept.blocked
         counts = len(things), len(robots), len(voices)
-        self._scalars[0] = (percept.tick, *percept.position, *body, *flags, *counts)
-        self._ground[:] = percept.ground
-        if things:
-            self._things[: len(things)] = things
-        if robots:
-            self._robots[: len(robots)] = robots
-        if voices:
-            self._voices[: len(voices)] = voices
+        head = percept.tick, *percept.position, *body, *flags, *counts, *percept.ground
+        _HEAD.pack_into(self._bytes, 0, *head)
+        for start, signs in (_THINGS, things), (_ROBOTS, robots), (_VOICES, voices):
+            for sign in signs:
+                _SIGN.pack_into(self._bytes, start, *sign)
+                start += _SIGN.size
+
+    def _signs(self, start: int, count: int) -> list[tuple[int, float, float]]:
+        return [*_SIGN.iter_unpack(self._bytes[start : start + count * _SIGN.size])]
