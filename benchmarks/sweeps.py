@@ -8,7 +8,7 @@ from pathlib import Path
 
 from society import ATRON
 
-HEARINGS, SEEDS, TICKS = (10, 20, 30, 40), 10, 20_000
+HEARINGS, SEEDS, TICKS = (10, 20, 30, 40), 20, 20_000
 RUNS = len(HEARINGS) * SEEDS
 
 
