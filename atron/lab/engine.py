@@ -99,13 +99,20 @@ class _Fork:
             _load_kernels()
             self.answer, writer = Pipe(duplex=False)
             _flush()
-            self.pid = os.fork()
+            # Python drops a KeyboardInterrupt that is raised in one of its hooks round a fork.
+            usual = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGTERM])
+            try:
+                self.pid = os.fork()
+            finally:
+                if os.getpid() == parent:
+                    signal.pthread_sigmask(signal.SIG_SETMASK, usual)
             if self.pid:
                 writer.close()
                 return
         try:
             signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears Ctrl-C for all.
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            signal.pthread_sigmask(signal.SIG_SETMASK, usual)
             die_with(parent, signal.SIGKILL)
             gc.freeze()  # A collection would copy every page that is shared with the parent.
             packed = _packed(_attempt(function, job))
