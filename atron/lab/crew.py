@@ -16,6 +16,9 @@ from atron.process import say
 if TYPE_CHECKING:
     from atron.lab.session import Session
 
+# Looking for garbage among modules as they load would take a tenth of the start.
+_SUPERVISE = "import gc; gc.disable(); from atron.lab.supervisor import main; main()"
+
 
 class Crew:
     """The supervisor starts to load its code at once, and waits to be told of a run."""
@@ -78,7 +81,7 @@ class Crew:
         usual = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         try:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "atron.lab.supervisor", str(theirs.fileno())],
+                [sys.executable, "-P", "-c", _SUPERVISE, str(theirs.fileno())],
                 stdin=subprocess.DEVNULL,
                 stdout=2,  # What a user's mind prints is no result.
                 pass_fds=[theirs.fileno()],

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import gc
 import json
 import math
 import os
@@ -114,6 +115,8 @@ class Nursery:
         code = 1
         try:
             die_with(parent, signal.SIGKILL)
+            gc.freeze()  # Else its collector would touch, and so copy, all shared pages.
+            gc.enable()
             self._in_child()
             task(self._report)
             code = 0

@@ -54,7 +54,8 @@ class Supervisor:
             self.nursery.start(self.world)  # It loads its kernels while the mind's load here.
             self.nursery.start(self.monitor)
             load_kernels()
-            gc.freeze()  # Else each child's collector would touch, and so copy, all shared pages.
+            gc.freeze()  # What is loaded by now is shared with the children, and stays untouched.
+            gc.enable()
             stop = Signalled(signal.SIGTERM)
             for name in self._wanted():
                 self.nursery.start(self.robots[name])
@@ -212,8 +213,4 @@ def main() -> None:
             lock.release()
         except (AtronError, ProtocolError, OSError) as error:
             launcher.send(str(error))
-
-
-if __name__ == "__main__":
-    main()
     os._exit(0)  # Taking the interpreter down in order would only keep the user waiting.
