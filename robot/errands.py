@@ -125,12 +125,12 @@ def follow_whim(mind: Record, settings: Record, felt: Record) -> None:
     within = spot.time > LONG_AGO and from_home(mind, spot.x, spot.y) < home_range(mind, settings)
     if liked and lately and uniform(mind) < sociable:
         set_out(mind, FOLLOWING, mind.other_x, mind.other_y, settings.company_stay * company)
-    elif within and uniform(mind) < settings.revisiting * want(mind, settings):
+    elif within and not felt.blocked and uniform(mind) < settings.revisiting * want(mind, settings):
         ticks = settings.patience + 3 * apart(felt.x, felt.y, spot.x, spot.y)
         set_out(mind, REVISITING, spot.x, spot.y, ticks)
     else:
         x, y = home_near(mind, felt.x, felt.y)
-        turn = ROUNDING if apart(felt.x, felt.y, x, y) > AT_HOME else math.pi
+        turn = math.pi if felt.blocked or apart(felt.x, felt.y, x, y) < AT_HOME else ROUNDING
         angle = math.atan2(felt.y - y, felt.x - x) + turn * (2 * uniform(mind) - 1)
         distance = home_range(mind, settings) * (1 + uniform(mind)) / 2
         x, y = x + distance * math.cos(angle), y + distance * math.sin(angle)

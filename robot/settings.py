@@ -35,7 +35,7 @@ class MindSettings(Settings):
     world_image: bool = True
     """False heads straight for every goal."""
     world_image_learns: bool = True
-    """False keeps the places and the World Image as they are."""
+    """False learns no more places or steps; a step that fails is still given up."""
     dispositions: bool = True
     """False keeps every disposition at 1."""
 

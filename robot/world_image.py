@@ -41,7 +41,7 @@ def learn_way(mind: Record, settings: Record, felt: Record) -> None:
     if mind.step_to != NONE:
         ended = felt.blocked or apart(felt.x, felt.y, mind.step_x, mind.step_y) == 0
         failed = ended and place != mind.step_to
-        if failed and settings.world_image_learns:
+        if failed:
             link(mind, mind.step_from, mind.step_to, FAILURE)
         if failed or place == mind.step_to:
             mind.step_to = NONE

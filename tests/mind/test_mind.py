@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from atron.errors import AtronError
-from atron.lab.scenario import Scenario
+from atron.lab.scenario import Scenario, load_scenario
 from atron.lab.society import Society
 from atron.protocol.senses import Percept
 from atron.robot.dispositions import episode
@@ -187,3 +187,10 @@ def test_inspect_shows_compares_and_writes_a_page(grown, atron_command, tmp_path
     refused = atron_command("inspect", tmp_path / "r1", "--html", tmp_path / "baby")
     assert refused.returncode == 2
     assert Snapshot.read(tmp_path / "baby").name == "baby"
+
+
+def test_a_hungry_robot_does_not_stay_stuck_in_a_corner():
+    society = Society(load_scenario("crossing", {"things.nuts.count": 0}), 0)
+    late = list(society.run(8000))[-500:]
+    for robot in society.minds:
+        assert len({record["robots"][robot] for record in late}) > 100

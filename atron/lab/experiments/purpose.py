@@ -8,7 +8,7 @@ from statistics import fmean
 from atron.lab.experiments.design import Experiment, Trial, compare
 from atron.lab.experiments.watching import Record, branch, society
 
-NEW_HOME = (8, 28)
+NEW_HOME = (7, 32)
 
 
 def trips(records: Iterable[Record]) -> dict[str, list[tuple[int, int]]]:
