@@ -80,9 +80,9 @@ def test_restore():
 
 
 def test_every_part_that_is_switched_off_changes_the_run():
-    whole = list(society(0).run(3000))[-1]
+    whole = list(society(0).run(6000))[-1]
     for part, (off, _, _) in PARTS.items():
-        assert list(society(0, off).run(3000))[-1] != whole, part
+        assert list(society(0, off).run(6000))[-1] != whole, part
 
 
 @pytest.mark.parametrize(

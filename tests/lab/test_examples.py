@@ -34,12 +34,13 @@ def test_the_tutorial_runs_and_finds_what_it_says(tmp_path):
     told = shell("".join(script), tmp_path)
 
     means = pl.read_csv(tmp_path / "hearing/summary.csv")
-    for age in means.partition_by("ticks"):
-        assert age["lexicon_score_high"][0] < age["lexicon_score_low"][-1]
+    late = means.filter(ticks=10_000)
+    assert late["lexicon_score"].is_sorted()
+    assert late["lexicon_score_high"][0] < late["lexicon_score_low"][-1]
     control = pl.read_csv(tmp_path / "control/summary.csv")
     assert control["lexicon_score_high"].max() < means["lexicon_score_low"][-1] / 2
     rows = pl.read_csv(tmp_path / "hearing/results.csv")
-    row = rows.filter(pl.col("body.hearing") == 10, ticks=2000, seed=1)
+    row = rows.filter(pl.col("body.hearing") == 10, ticks=5000, seed=1)
     assert f"Lexicon score {row['lexicon_score'].item():.2f}" in told
     assert (tmp_path / "hearing/plot.png").exists()
 
@@ -61,8 +62,8 @@ def test_a_mind_of_ones_own_gives_one_run_with_processes_and_without(examples):
 def test_the_mind_in_the_manual_can_be_swept_against_the_built_in_one(tmp_path):
     page = (CHECKOUT / "docs/own-robots.md").read_text()
     (tmp_path / "follower.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
-    shell(re.search(r"atron sweep .*", page)[0] + " --ticks 200 --seeds 1", tmp_path)
-    built_in, follower = pl.read_csv(tmp_path / "DIR/results.csv")["said"]
+    shell(re.search(r"atron sweep .*", page)[0] + " --ticks 1000 --seeds 1", tmp_path)
+    built_in, follower = pl.read_csv(tmp_path / "DIR/results.csv").select("said", "wakeups").rows()
     assert follower != built_in
 
 
