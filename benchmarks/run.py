@@ -164,7 +164,7 @@ PARTS = {
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(PARTS))
-    parser.add_argument("--seconds", type=float, default=2.5, help="of one measurement of a rate")
+    parser.add_argument("--seconds", type=float, default=2, help="of one measurement of a rate")
     parser.add_argument("--repeats", type=int, default=3)
     given = parser.parse_args()
     if unknown := set(given.names) - set(PARTS):

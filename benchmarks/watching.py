@@ -73,7 +73,8 @@ def show(page, url):
 
 
 def await_charts(page, ticks):
-    page.click("#now")
+    if page.is_enabled("#now"):  # A replay opens at its end.
+        page.click("#now")
     page.get_by_text(f"at tick {ticks:,}").wait_for()
 
 
@@ -171,7 +172,8 @@ def reading(scratch, command, ticks):
                 memory = server.memory_info().rss
                 return {"seconds": time.perf_counter() - began, "mebibytes": memory / MIB}
     began, peak = time.perf_counter(), 0
-    arguments = [*ATRON, command, folder, "--out", scratch / f"{command}-{ticks}"]
+    out = folder / ("report.html" if command == "report" else "tables")
+    arguments = [*ATRON, command, folder, "--out", out]
     with psutil.Popen(arguments, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
             peak = max(peak, process.memory_info().rss)
