@@ -29,7 +29,8 @@ WARMING = 0.25  # of the seconds, before the clock starts
 def measure(peer, agents, seconds):
     command = [sys.executable, __file__, peer, str(agents), str(seconds)]
     done = subprocess.run(command, stdout=subprocess.PIPE, check=True, timeout=300)
-    return json.loads(done.stdout.splitlines()[-1])
+    (result,) = (line for line in done.stdout.splitlines() if line.startswith(b"{"))
+    return json.loads(result)  # The other lines are osBrain's.
 
 
 def rate(step, seconds):
