@@ -73,8 +73,6 @@ def show(page, url):
 
 
 def await_charts(page, ticks):
-    if page.is_enabled("#now"):  # A replay opens at its end.
-        page.click("#now")
     page.get_by_text(f"at tick {ticks:,}").wait_for()
 
 
@@ -154,6 +152,7 @@ def seek(options, scratch):
             show(page, url)
             print(f"{ticks:,} ticks: first picture after {time.perf_counter() - began:.1f} s")
             seeks("while the charts fill")
+            page.click("#now")
             await_charts(page, ticks)
             print(f"charts whole after {time.perf_counter() - began:.1f} s")
             seeks("afterwards")
