@@ -9,7 +9,6 @@ import contextlib
 import random
 import re
 import shutil
-import signal
 import statistics
 import subprocess
 import tempfile
@@ -53,7 +52,7 @@ def serving(*arguments):
             addresses = filter(None, (re.search(r"http://\S+", line) for line in process.stdout))
             yield next(addresses)[0], psutil.Process(process.pid)
         finally:
-            process.send_signal(signal.SIGINT)
+            process.terminate()
             process.communicate()
 
 
