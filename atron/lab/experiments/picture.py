@@ -34,16 +34,17 @@ def picture(result: Mapping[str, Any]) -> bytes:
 
 
 def _panel(axes: Axes, measure: str, arms: Mapping[str, Sequence[float]]) -> None:
-    means = []
+    means, lowest = [], np.inf
     for row, values in enumerate(arms.values()):
         known = np.array(values)[np.isfinite(values)]
         if known.size:
             means.append(known.mean())
+            lowest = min(lowest, known.min())
             rows = row + np.linspace(-0.2, 0.2, known.size)
             axes.plot(known, rows, ".", color="C0", alpha=0.35, markeredgewidth=0)
             axes.plot(interval(np.mean, known), [row, row], color="black", linewidth=1.8)
             axes.plot(means[-1], row, "o", color="black", markersize=4)
-    if means and 0 < WIDE_RANGE * min(means) < max(means):
+    if means and lowest > 0 and WIDE_RANGE * min(means) < max(means):
         axes.set_xscale("log")
     axes.set_yticks(range(len(arms)), list(arms))
     axes.set(xlabel=measure, ylim=(len(arms) - 0.5, -0.5))
