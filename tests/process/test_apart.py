@@ -29,6 +29,7 @@ def test_they_may_start_in_any_order_and_give_the_same_run(tmp_path, atron_comma
         assert "another process lives" in complaint(
             atron_command(*robot, "--home", tmp_path / "home")
         )
+        started[2].wait(60)  # It ends by itself, and a signal during its exit would kill it.
     finally:
         for process in started:
             if process.poll() is None:
