@@ -1,5 +1,7 @@
 """Structured arrays as named columns of bytes, so that stored state outlives a change of layout."""
 
+from typing import Any
+
 import numpy as np
 
 Columns = dict[str, bytes]
@@ -7,6 +9,12 @@ Columns = dict[str, bytes]
 
 def to_columns(array: np.ndarray) -> Columns:
     return {name: array[name].tobytes() for name in array.dtype.names or ()}
+
+
+def column_views(cell: np.ndarray) -> dict[str, memoryview]:
+    """The columns of an array of one record, without a copy."""
+    whole, fields = cell.view(np.uint8).data, cell.dtype.fields or dict[str, Any]()
+    return {name: whole[start : start + kind.itemsize] for name, (kind, start) in fields.items()}
 
 
 def from_columns(columns: Columns, dtype: np.dtype) -> np.ndarray:

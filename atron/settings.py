@@ -4,12 +4,14 @@ import copy
 import difflib
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from atron.errors import AtronError
+
+Level = Annotated[float, Field(ge=0, le=1)]
 
 
 class Settings(BaseModel):

@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import msgpack
+import msgspec
 import zstandard
 from filelock import FileLock, Timeout
 
 from atron.errors import AtronError
+from atron.protocol.codec import UNREADABLE, encode
 
 LARGEST_CONTENT = 2**30  # bytes, unpacked
 _SEAL = struct.Struct("<16sII")  # the format's name, its version, the CRC-32 of all else
@@ -30,7 +31,7 @@ class Format(NamedTuple):
     version: int
 
     def seal(self, content: Any) -> bytes:
-        body = zstandard.compress(msgpack.packb(content), 1)
+        body = zstandard.compress(encode(content), 1)
         return _SEAL.pack(self._magic, self.version, self._checksum(self.version, body)) + body
 
     def read(self, path: Path) -> Any:
@@ -50,9 +51,9 @@ class Format(NamedTuple):
                 f"{path} is from a newer Atron: it has {self.name} format {version}, "
                 f"and this version reads up to {self.version}."
             )
-        with contextlib.suppress(zstandard.ZstdError, ValueError, TypeError, OverflowError):
+        with contextlib.suppress(zstandard.ZstdError, *UNREADABLE):
             if 0 <= zstandard.frame_content_size(body) <= LARGEST_CONTENT:
-                return msgpack.unpackb(zstandard.decompress(body))
+                return msgspec.msgpack.decode(zstandard.decompress(body))
         raise DamagedError(f"{path} is damaged: its content cannot be unpacked.")
 
     @property

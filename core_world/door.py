@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import os
 import socket as system
 import time
 from collections import Counter, defaultdict
@@ -11,15 +12,18 @@ import zmq
 
 from atron.protocol.codec import VERSION, encode
 from atron.protocol.keys import Holder, Keyring
+from atron.protocol.messages import Refusal
 from atron.protocol.sockets import Socket
 
 LONGEST_WAIT = 0.05  # seconds, for one message
+VIGIL = 0.0002  # seconds for which the world stays awake for one
 MOST_UNASKED = 100  # frames a second from one robot, other than the acts that it was asked for
 FIRST_BAN, LONGEST_BAN = 5.0, 600.0  # seconds; each of a robot's bans is twice its last
 WARNING = 0.2  # seconds between telling a robot of its ban and hanging up on it
 
 # Plain numbers, because pyzmq's enums cost more to combine than a message does to send.
 _FIRST_FRAME, _MORE = int(zmq.SNDMORE | zmq.NOBLOCK), int(zmq.RCVMORE)
+_EVENTS, _READABLE = int(zmq.EVENTS), int(zmq.POLLIN)
 
 
 @dataclass
@@ -44,6 +48,12 @@ class Door:
     def knocks(self, seconds: float) -> bool:
         """Wait a little for a message, without taking it."""
         return bool(self._socket.poll(math.ceil(min(seconds, LONGEST_WAIT) * 1000)))
+
+    def keep_vigil(self) -> None:
+        """Stay awake for a message that is due. Waking an idle core takes longer than an act."""
+        end = time.monotonic() + VIGIL
+        while not self._socket.get(_EVENTS) & _READABLE and time.monotonic() < end:  # type: ignore[operator]
+            os.sched_yield()
 
     def receive(self) -> tuple[bytes, Holder, bytes] | None:
         """The next message, with its session and sender; None if none comes soon."""
@@ -78,9 +88,7 @@ class Door:
         return True
 
     def refuse(self, session: bytes, code: str, reason: str) -> bool:
-        return self.send(
-            session, encode({"v": VERSION, "kind": "refusal", "code": code, "reason": reason})
-        )
+        return self.send(session, encode(Refusal(VERSION, code, reason)))
 
     def is_banned(self, sender: Holder) -> bool:
         ban = self._bans.get(sender)

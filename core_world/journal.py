@@ -9,7 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-import msgpack
+import msgspec
 
 from atron.core_world.world import World
 from atron.errors import AtronError
@@ -135,7 +135,7 @@ class Journal:
     def _replay(self, path: Path, tell: Callable[[dict[str, Any]], None]) -> int:
         length = 0
         for entry, length in entries(path):  # noqa: B007
-            for deed, *arguments in msgpack.unpackb(entry):
+            for deed, *arguments in msgspec.msgpack.decode(entry):
                 woke = _DEEDS[deed](self.world, *arguments)
                 self.unanswered = list(woke or ())
                 if deed == "step":

@@ -9,7 +9,7 @@ from atron.core_world.door import Door
 from atron.core_world.journal import Journal
 from atron.protocol.codec import VERSION, ProtocolError, encode
 from atron.protocol.keys import Holder
-from atron.protocol.messages import from_robot
+from atron.protocol.messages import Body, Sensation, Welcome, from_robot
 from atron.protocol.sockets import SESSION_BYTES
 
 TRUSTED_AFTER = 8  # acts in time, which wipe out a robot's record of missed deadlines
@@ -34,7 +34,6 @@ class Seats:
         self._seats = {name: Seat() for name in journal.world.names}
         self._door, self._journal, self._world = door, journal, journal.world
         self._run, self._cues = run, cues
-        self._envelope = {"v": VERSION, "kind": "percept", "run": run}
 
     def states(self) -> dict[str, str]:
         here = {name for name in self._world.present if self.is_held(name)} - self.lost
@@ -44,9 +43,9 @@ class Seats:
         return name in self._seats and bool(self._seats[name].session)
 
     def wake(self, names: Iterable[str]) -> None:
-        senses, envelope, send = self._world.senses, self._envelope, self._door.send
+        senses, run, send = self._world.senses, self._run, self._door.send
         for name in names:
-            percept = self.awaited[name] = encode(envelope | senses[name].read())
+            percept = self.awaited[name] = encode(Sensation(*senses[name].fields(), VERSION, run))
             if session := self._seats[name].session:
                 send(session, percept)
 
@@ -155,6 +154,6 @@ class Seats:
         if session:
             self._door.known[session] = Holder("robot", name)
 
-    def _welcome(self, name: str, body: str) -> bool:
-        welcome = {"kind": "welcome", "tick": self._world.tick, "body": body}
-        return self._door.send(self._seats[name].session, encode(self._envelope | welcome))
+    def _welcome(self, name: str, body: Body) -> bool:
+        welcome = Welcome(VERSION, self._run, self._world.tick, body)
+        return self._door.send(self._seats[name].session, encode(welcome))

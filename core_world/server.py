@@ -28,6 +28,7 @@ from atron.protocol.keys import Keyring
 from atron.protocol.sockets import Socket, guard, listen
 
 LONGEST_START = 120.0  # seconds; a robot may have to compile its kernels on a busy machine
+FEW = 4  # awaited robots; more of them keep the cores awake by themselves
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,8 @@ class Server:
         """Wait for the acts of the woken robots."""
         awaited, silence, since = self.seats.awaited, 0.0, time.monotonic()
         while awaited and not self.stop.yes:
-            count = len(awaited)
+            if (count := len(awaited)) <= FEW and not silence:
+                self.door.keep_vigil()
             self._attend()
             now = time.monotonic()
             if len(awaited) < count:
@@ -215,8 +217,8 @@ class Server:
             case "change":
                 self.journal.do("change", request.change)
             case "dismiss":
-                self._starting.discard(request.name or "")
-                self.seats.dismiss(request.name or "", "dismissed by the operator")
+                self._starting.discard(request.name)
+                self.seats.dismiss(request.name, "dismissed by the operator")
             case _:
                 self.pace.control(request.do, request.rate)
         return self._bulletin()

@@ -1,40 +1,39 @@
 """What monitors and operators ask of the world, and what the feed tells them (docs/protocol.md)."""
 
+import sys
 from typing import Annotated, Any, Literal
 
 import zmq
-from pydantic import BaseModel, ConfigDict, Field
+from msgspec import Meta, Struct
 
 from atron.protocol.codec import VERSION, Decoder, ProtocolError, encode
 from atron.protocol.keys import Invitation
-from atron.protocol.messages import Tick, Version
-from atron.protocol.names import Name
+from atron.protocol.messages import Version
+from atron.protocol.senses import Tick
 from atron.protocol.sockets import LARGEST_FRAME, connect
 
 LARGEST_ANSWER = 2**26  # bytes
 READING = ("status", "header", "fetch")  # all that a monitor's key may ask
 
 
-class Request(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
-
+class Request(Struct, forbid_unknown_fields=True):
     v: Version
     do: Literal["status", "header", "fetch", "pause", "resume", "step", "rate", "change", "dismiss"]
     tick: Tick = 0
     """For `fetch`: the first tick wanted."""
-    rate: Annotated[float, Field(ge=0.001)] | None = None
+    rate: Annotated[float, Meta(ge=0.001, le=sys.float_info.max)] | None = None
     change: dict[str, Any] = {}
-    name: Name | None = None
+    name: str = ""
 
 
-class Bulletin(BaseModel):
+class Bulletin(Struct):
     """The world's state, with the records of `count` ticks from `first` on, if any.
 
     Every message of the feed is one, and so is every answer to a request.
     """
 
     v: Version
-    run: str = Field(pattern=r"^[0-9a-f]{1,32}$")
+    run: Annotated[str, Meta(pattern=r"^[0-9a-f]{1,32}\Z")]
     tick: Tick
     paused: bool
     rate: float | None
@@ -49,8 +48,8 @@ class Bulletin(BaseModel):
     refused: str | None = None
 
 
-read_request: Decoder[Request] = Decoder(Request, LARGEST_FRAME)
-read_bulletin: Decoder[Bulletin] = Decoder(Bulletin, LARGEST_ANSWER)
+read_request = Decoder[Request](Request, LARGEST_FRAME).read
+read_bulletin = Decoder[Bulletin](Bulletin, LARGEST_ANSWER).read
 
 
 def ask(invitation: Invitation, do: str, patience: float = 2.0, **details: Any) -> Bulletin:

@@ -11,8 +11,7 @@ import zmq
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from zmq.utils import z85
 
-from atron.protocol.codec import VERSION, ProtocolError
-from atron.protocol.messages import Version
+from atron.protocol.codec import ProtocolError
 from atron.protocol.names import Name
 
 Role = Literal["robot", "monitor", "operator"]
@@ -33,7 +32,7 @@ class Invitation(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    v: Version = VERSION
+    v: Literal[1] = 1
     role: Role
     name: Name
     world: Address

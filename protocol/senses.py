@@ -9,7 +9,7 @@ from enum import IntFlag
 from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from msgspec import Meta, Struct
 
 ATTRIBUTES = "ABCDEF"  # A is the lowest bit of an appearance
 WORD_BITS = 5
@@ -36,12 +36,15 @@ class Wake(IntFlag):
     TIME = 64
 
 
-Coordinate = Annotated[float, Field(ge=-FARTHEST, le=FARTHEST)]
+Tick = Annotated[int, Meta(ge=0, lt=2**53)]
+Coordinate = Annotated[float, Meta(ge=-FARTHEST, le=FARTHEST)]  # NaN is within no bounds
 Position = tuple[Coordinate, Coordinate]
-Word = Annotated[int, Field(ge=0, lt=WORDS)]
-Appearance = Annotated[int, Field(ge=0, lt=2 ** len(ATTRIBUTES))]
-Ground = Annotated[int, Field(ge=0, lt=GROUNDS)]
-Level = Annotated[float, Field(ge=0, le=1)]
+Word = Annotated[int, Meta(ge=0, lt=WORDS)]
+Appearance = Annotated[int, Meta(ge=0, lt=2 ** len(ATTRIBUTES))]
+Ground = Annotated[int, Meta(ge=0, lt=GROUNDS)]
+Level = Annotated[float, Meta(ge=0, le=1)]
+Sights = Annotated[list[tuple[Appearance, Coordinate, Coordinate]], Meta(max_length=MOST_SEEN)]
+Voices = Annotated[list[tuple[Word, Coordinate, Coordinate]], Meta(max_length=MOST_HEARD)]
 
 
 class Act(NamedTuple):
@@ -51,17 +54,15 @@ class Act(NamedTuple):
     word: int | None = None
 
 
-class Percept(BaseModel):
+class Percept(Struct, frozen=True):
     """One robot's sensations at one tick. Lists are nearest first, and hold (what, x, y)."""
 
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
-
-    tick: int = Field(ge=0, lt=2**53)
+    tick: Tick
     position: Position
-    things: list[tuple[Appearance, Coordinate, Coordinate]] = Field(max_length=MOST_SEEN)
-    robots: list[tuple[Appearance, Coordinate, Coordinate]] = Field(max_length=MOST_SEEN)
-    voices: list[tuple[Word, Coordinate, Coordinate]] = Field(max_length=MOST_HEARD)
-    ground: list[Ground] = Field(min_length=9, max_length=9)  # underfoot, then the 8 feelers
+    things: Sights
+    robots: Sights
+    voices: Voices
+    ground: Annotated[list[Ground], Meta(min_length=9, max_length=9)]  # underfoot, and 8 feelers
     blocked: bool
     pain: Level
     food: Level
@@ -111,26 +112,29 @@ class Senses:
         self.cell = np.zeros(1, SENSES) if cell is None else cell
         self._bytes = self.cell.view(np.uint8).data
 
-    def read(self) -> dict[str, Any]:
-        """The fields of a `Percept`, as plain values."""
+    def read(self) -> Percept:
+        return Percept(*self.fields())
+
+    def fields(self) -> tuple[Any, ...]:
+        """Those of a `Percept`, in order."""
         head = _HEAD.unpack_from(self._bytes)
         tick, x, y, pain, food, load, fatigue, weather, night, blocked = head[:10]
         things, robots, voices, *ground = head[10:]
-        return {
-            "tick": tick,
-            "position": (x, y),
-            "things": self._signs(_THINGS, things) if things else [],
-            "robots": self._signs(_ROBOTS, robots) if robots else [],
-            "voices": self._signs(_VOICES, voices) if voices else [],
-            "ground": ground,
-            "blocked": blocked,
-            "pain": pain,
-            "food": food,
-            "load": load,
-            "fatigue": fatigue,
-            "weather": WEATHERS[weather],
-            "night": night,
-        }
+        return (
+            tick,
+            (x, y),
+            self._signs(_THINGS, things) if things else [],
+            self._signs(_ROBOTS, robots) if robots else [],
+            self._signs(_VOICES, voices) if voices else [],
+            ground,
+            blocked,
+            pain,
+            food,
+            load,
+            fatigue,
+            WEATHERS[weather],
+            night,
+        )
 
     def write(self, percept: Percept) -> None:
         things, robots, voices = percept.things, percept.robots, percept.voices

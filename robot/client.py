@@ -6,15 +6,14 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import zmq
 
 from atron.errors import AtronError
-from atron.process import Signalled, pulse, say
+from atron.process import Signalled, pulse, say, take_turns
 from atron.protocol.codec import VERSION, ProtocolError, encode
 from atron.protocol.keys import Invitation
-from atron.protocol.messages import Refusal, Sensation, Welcome, to_robot
+from atron.protocol.messages import FromRobot, Refusal, Sensation, Welcome, to_robot
 from atron.protocol.sockets import LARGEST_FRAME, Socket, connect, new_session
 from atron.robot.home import Home
 from atron.robot.life import Life, Return
@@ -46,6 +45,7 @@ class Birth:
 def live(birth: Birth, ready: Callable[[], None] = lambda: None) -> None:
     """Run until SIGTERM."""
     stop = Signalled(signal.SIGTERM, signal.SIGINT)
+    take_turns()
     home, name, origin = Home(birth.home), birth.invitation.name, birth.origin
     home.move_in()
     life = Life(home, name, birth.kind, birth.bear, birth.returns)
@@ -66,7 +66,7 @@ class Client:
     def __init__(self, invitation: Invitation, life: Life, must_be_new: bool) -> None:
         self._invitation, self._life, self._must_be_new = invitation, life, must_be_new
         self._session = new_session()
-        self._envelope = {"v": VERSION, "run": "", "tick": 0, "name": life.name}
+        self._run = ""
         self._heard = self._greeted = self._connected = time.monotonic()
         self._taken_since: float | None = None
         self._said: set[str] = set()
@@ -98,8 +98,8 @@ class Client:
         self._socket.close()
 
     def _answer(self, percept: Sensation, frame: bytes) -> None:
-        if percept.run == self._envelope["run"] and (act := self._life.answer(percept, frame)):
-            self._send({"tick": percept.tick, "position": act.position, "word": act.word})
+        if percept.run == self._run and (act := self._life.answer(percept, frame)):
+            self._send(FromRobot(VERSION, self._run, percept.tick, self._life.name, *act))
 
     def _enter(self, welcome: Welcome) -> None:
         if self._must_be_new and welcome.body != "new":
@@ -110,7 +110,7 @@ class Client:
                 "Name a snapshot with --from, or start afresh with --newborn."
             )
         self._must_be_new, self._taken_since = False, None
-        self._envelope["run"] = welcome.run
+        self._run = welcome.run
         self._life.enter(welcome)
         self._said.discard("silence")
 
@@ -146,11 +146,11 @@ class Client:
     def _hello(self) -> None:
         self._greeted = time.monotonic()
         if self._life.can_write:
-            self._send({"tick": self._life.tick})
+            self._send(FromRobot(VERSION, self._run, self._life.tick, self._life.name))
 
-    def _send(self, fields: dict[str, Any]) -> None:
+    def _send(self, message: FromRobot) -> None:
         try:
-            self._socket.send(encode(self._envelope | fields), _NOBLOCK)
+            self._socket.send(encode(message), _NOBLOCK)
         except zmq.Again:
             return  # The world is gone, and will ask again.
 

@@ -17,7 +17,7 @@ from atron.process import say
 from atron.protocol.messages import Sensation, Welcome
 from atron.protocol.senses import LONGEST_SLEEP, Act
 from atron.robot.home import Home
-from atron.robot.minds import AnyMind, restore
+from atron.robot.minds import AnyMind, plain, restore
 from atron.robot.snapshot import Snapshot
 from atron.storage import Ledger
 
@@ -65,17 +65,15 @@ class Life:
             return False
         self.mind.load(snapshot.saved_by(self.kind))
         self.run, self.tick, self.age = snapshot.run, snapshot.tick, snapshot.age
-        self.act = Act(*snapshot.act) if snapshot.act else None
-        self._interrupted = True
+        self.act, self._interrupted = snapshot.act, True
         for percept, _ in self.home.diary(self.tick):
             self._live(percept)
         return True
 
     def adopt(self, snapshot: Snapshot, drift: float) -> None:
         """Become another mind, or the same from another time. The one that gives way is kept."""
-        restore(
-            self._bear(), snapshot.saved_by(self.kind), drift
-        )  # An unfit one must change nothing.
+        # A trial first, since an unfit snapshot must change nothing.
+        restore(self._bear(), snapshot.saved_by(self.kind), drift)
         with contextlib.suppress(AtronError):
             if self.recall():
                 self.store()
@@ -147,8 +145,8 @@ class Life:
             return False
         if percept.tick > self._calm_until:
             self._pass_marks(percept.tick)
-        (x, y), word = self.mind.step(percept)
-        self.act = Act((float(x), float(y)), None if word is None else int(word))
+        act = self.mind.step(percept)
+        self.act = plain(act) if self.kind else act
         self.age += min(percept.tick - self.tick, LONGEST_SLEEP) if self.tick else 1
         self.tick = percept.tick
         return True

@@ -1,14 +1,17 @@
 """The built-in mind as a state machine: percept in, act out. It does no I/O."""
 
-from typing import Self
+from functools import cached_property
+from typing import Any, Self
 
-import msgpack
+import msgspec
 import numpy as np
 
 from atron.compiled import Cell, Record, kernel
 from atron.errors import AtronError
+from atron.protocol.codec import UNREADABLE, encode
+from atron.protocol.messages import Sensation
 from atron.protocol.senses import FARTHEST, SILENCE, Act, Percept, Senses
-from atron.records import from_columns, to_columns
+from atron.records import column_views, from_columns
 from atron.robot.choice import choose
 from atron.robot.company import watch_others
 from atron.robot.dispositions import LEAST, MOST
@@ -75,6 +78,8 @@ class Mind:
         return int(self.state["age"])
 
     def step(self, percept: Percept) -> Act:
+        if type(percept) is not Sensation:  # That was checked on receipt; kernels check no index.
+            percept = _checked(percept)
         self._senses.write(percept)
         return Act(*self.respond(self._senses))
 
@@ -84,10 +89,13 @@ class Mind:
         return (x, y), None if word == SILENCE else word
 
     def save(self) -> bytes:
+        return encode(self._parts)
+
+    @cached_property
+    def _parts(self) -> dict[str, Any]:
+        """What is saved. The columns are views, and so always up to date."""
         settings = self.settings.model_dump()
-        return msgpack.packb(
-            {"format": FORMAT, "settings": settings, "state": to_columns(self._cell)}
-        )
+        return {"format": FORMAT, "settings": settings, "state": column_views(self._cell)}
 
     def load(self, saved: bytes) -> None:
         """Become exactly the mind that was saved, but for keeping these settings."""
@@ -142,9 +150,16 @@ class Mind:
             revalue(state, entry, state["worth"][entry])
 
 
+def _checked(percept: Percept) -> Percept:
+    try:
+        return msgspec.convert(msgspec.structs.asdict(percept), Percept)
+    except msgspec.ValidationError as error:
+        raise AtronError(f"no robot can sense this: {error}") from None
+
+
 def _unpack(saved: bytes) -> tuple[MindSettings, np.ndarray]:
     try:
-        parts = msgpack.unpackb(saved)
+        parts = msgspec.msgpack.decode(saved)
         if parts["format"] != FORMAT:
             raise AtronError(
                 f"this mind was saved in format {parts['format']!r:.20}, and this Atron reads "
@@ -153,5 +168,5 @@ def _unpack(saved: bytes) -> tuple[MindSettings, np.ndarray]:
         cell = from_columns(parts["state"], MIND).reshape(1)
         check(cell[0])
         return MindSettings.check(parts["settings"]), cell
-    except (ValueError, KeyError, TypeError) as error:
+    except (*UNREADABLE, KeyError, TypeError) as error:
         raise AtronError(f"this is no saved mind of Atron's ({error})") from None

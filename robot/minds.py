@@ -1,6 +1,7 @@
 """What any mind must offer, and how one is born or brought back."""
 
 import inspect
+import operator
 import pkgutil
 from typing import Protocol, runtime_checkable
 
@@ -40,6 +41,12 @@ def find_class(kind: str) -> type[AnyMind]:
     except TypeError as error:
         raise AtronError(f"the mind {kind!r} must be made from a seed alone: {error}") from None
     return found
+
+
+def plain(act: Act) -> Act:
+    """With Python's own numbers, where a mind has given numpy's."""
+    (x, y), word = act
+    return Act((float(x), float(y)), None if word is None else operator.index(word))
 
 
 def restore(mind: AnyMind, saved: bytes, drift: float = 0.0) -> None:

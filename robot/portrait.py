@@ -14,7 +14,7 @@ from atron.robot.state import COMFORTS, DISPOSITIONS, LONG_AGO, MODES
 
 def portrait(snapshot: Snapshot) -> dict[str, Any]:
     """Plain values. Of a user's own mind only the name, kind and age are known."""
-    outline = snapshot.model_dump(include={"name", "kind", "tick", "age"})
+    outline = {key: getattr(snapshot, key) for key in ("name", "kind", "tick", "age")}
     if snapshot.kind is not None:
         return outline
     mind = Mind.from_saved(snapshot.saved)

@@ -5,8 +5,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from atron.protocol.senses import Level
-from atron.settings import Settings, pack
+from atron.settings import Level, Settings, pack
 
 MOST_DRIFT = 1000.0
 

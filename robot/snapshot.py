@@ -3,20 +3,18 @@
 from pathlib import Path
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+import msgspec
 
 from atron.errors import AtronError
-from atron.protocol.messages import Tick
-from atron.protocol.names import Name
+from atron.protocol.names import check_name
+from atron.protocol.senses import Act, Tick
 from atron.storage import DamagedError, Format, write_whole
 
 SNAPSHOT = Format("snapshot", 1)
 
 
-class Snapshot(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-    name: Name
+class Snapshot(msgspec.Struct, frozen=True, kw_only=True):
+    name: str
     kind: str | None = None
     """A user's class as `package.module:Class`, or None for the built-in mind."""
     run: str | None = None
@@ -25,17 +23,20 @@ class Snapshot(BaseModel):
     """The tick of that run up to which it has lived."""
     age: Tick = 0
     """The ticks that it has lived, in all runs."""
-    act: tuple[tuple[float, float], int | None] | None = None
+    act: Act | None = None
     """Its answer to the percept of `tick`, which a recovering world asks for again."""
     saved: bytes
     """What the mind's `save` returned."""
+
+    def __post_init__(self) -> None:
+        check_name(self.name)
 
     @classmethod
     def read(cls, path: Path) -> Self:
         """Raises an AtronError that names the file and what is wrong with it."""
         try:
-            return cls.model_validate(SNAPSHOT.read(path))
-        except ValidationError:
+            return msgspec.convert(SNAPSHOT.read(path), cls, builtin_types=[bytes])
+        except msgspec.ValidationError:
             raise DamagedError(f"{path} is damaged: it holds no mind.") from None
 
     def saved_by(self, kind: str | None) -> bytes:
@@ -46,4 +47,4 @@ class Snapshot(BaseModel):
         return self.saved
 
     def write(self, path: Path) -> None:
-        write_whole(path, SNAPSHOT.seal(self.model_dump()))
+        write_whole(path, SNAPSHOT.seal(self))

@@ -4,6 +4,8 @@ import os
 from contextlib import closing
 from typing import Any
 
+from msgspec.structs import replace
+
 from atron.core_world.journal import CHECKPOINT, read_checkpoint
 from atron.core_world.scenario import WorldScenario
 from atron.core_world.world import World
@@ -101,7 +103,7 @@ class _Past:
         home.folder.mkdir(mode=0o700, parents=True)
         for snapshot in self.snapshots:
             home.keep(snapshot)
-        home.store(self.snapshots[-1].model_copy(update={"run": run}))
+        home.store(replace(self.snapshots[-1], run=run))
         with closing(home.new_diary(self.snapshots[-1].tick)) as diary:
             for frame in self.frames:
                 diary.append(frame)

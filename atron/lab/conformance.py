@@ -7,6 +7,8 @@ import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from msgspec.structs import asdict
+
 from atron.core_world.door import MOST_UNASKED
 from atron.core_world.scenario import WorldScenario
 from atron.core_world.world import World
@@ -124,7 +126,7 @@ class Examination:
         while self.robot.name not in world.step():
             if world.tick % 20 == 0:
                 world.act("companion", (30.0, 30.0 + world.tick % 21), world.tick % senses.WORDS)
-        return world.senses[self.robot.name].read()
+        return asdict(world.senses[self.robot.name].read())
 
     def _live(self) -> None:
         self._exchange(self._next_percept())

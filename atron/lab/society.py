@@ -4,19 +4,18 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Self
 
-from pydantic import TypeAdapter, ValidationError
+import msgspec
 
 from atron.core_world.world import World
 from atron.errors import AtronError
 from atron.lab.scenario import Birth, Entry, Removal, Return, Scenario
 from atron.monitor.log import header
-from atron.protocol.senses import Percept, Position, Senses, Word
+from atron.protocol.senses import Act, Position, Senses, Word
 from atron.robot.mind import Mind
-from atron.robot.minds import AnyMind, bear, restore
-from atron.settings import explain
+from atron.robot.minds import AnyMind, bear, plain, restore
 
 Response = Callable[[Senses], tuple[tuple[float, float], int | None]]
-_ACT: TypeAdapter[tuple[Position, Word | None]] = TypeAdapter(tuple[Position, Word | None])
+_LAWFUL = tuple[Position, Word | None]
 
 
 class Society:
@@ -94,11 +93,11 @@ class Society:
 
     def _house(self, name: str, mind: AnyMind) -> None:
         def checked(senses: Senses) -> tuple[tuple[float, float], int | None]:
-            act = mind.step(Percept(**senses.read()))
+            act = mind.step(senses.read())
             try:
-                return _ACT.validate_python(act)
-            except ValidationError as error:
-                raise AtronError(f"{name} gave a bad act, {act!r}: {explain(error)}") from None
+                return Act(*msgspec.convert(plain(act), _LAWFUL))
+            except (ValueError, TypeError) as error:
+                raise AtronError(f"{name} gave a bad act, {act!r}: {error}") from None
 
         self.minds[name] = mind
         self._responses[name] = mind.respond if type(mind) is Mind else checked

@@ -10,7 +10,6 @@ from atron.lab.experiments.design import Experiment, Figure, Trial, compare, dif
 from atron.lab.experiments.watching import skip, society
 from atron.lab.society import Society
 from atron.monitor.character import TRAITS, Character
-from atron.protocol.senses import Percept
 from atron.robot.dispositions import LEAST, MOST
 from atron.robot.mind import Mind
 
@@ -64,8 +63,8 @@ def relived(seed: int, ticks: int) -> Trial:
     arms = {}
     for arm, stretches in ("same order", life), ("another order", life[::-1]):
         twin = Mind(seed)
-        for fields in itertools.chain(*stretches):
-            twin.step(Percept(**fields))
+        for percept in itertools.chain(*stretches):
+            twin.step(percept)
         gaps = twin.state["dispositions"] - original.state["dispositions"]
         arms[arm] = {"distance of log weights": float(np.abs(gaps).mean())}
     return arms
