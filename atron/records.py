@@ -1,7 +1,5 @@
 """Structured arrays as named columns of bytes, so that stored state outlives a change of layout."""
 
-from typing import Any
-
 import numpy as np
 
 Columns = dict[str, bytes]
@@ -13,8 +11,8 @@ def to_columns(array: np.ndarray) -> Columns:
 
 def column_views(cell: np.ndarray) -> dict[str, memoryview]:
     """The columns of an array of one record, without a copy."""
-    whole, fields = cell.view(np.uint8).data, cell.dtype.fields or dict[str, Any]()
-    return {name: whole[start : start + kind.itemsize] for name, (kind, start) in fields.items()}
+    whole, fields = cell.view(np.uint8).data, (cell.dtype.fields or {}).items()
+    return {name: whole[start : start + kind.itemsize] for name, (kind, start, *_) in fields}
 
 
 def from_columns(columns: Columns, dtype: np.dtype) -> np.ndarray:

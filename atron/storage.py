@@ -84,7 +84,7 @@ class Ledger:
 
     def __init__(self, path: Path, keep: int = 0) -> None:
         """Go on after the first `keep` bytes of the file."""
-        self.path = path
+        self.path, self.length = path, keep
         try:
             self._file = open(path, "ab", buffering=0, opener=_private)  # noqa: SIM115
             self._file.truncate(keep)
@@ -94,8 +94,9 @@ class Ledger:
     def append(self, entry: bytes) -> None:
         rest = _ENTRY.pack(len(entry), zlib.crc32(entry)) + entry
         try:
-            while rest:
-                rest = rest[self._file.write(rest) :]
+            self.length += len(rest)
+            while rest := rest[self._file.write(rest) :]:
+                pass
         except OSError as error:
             raise AtronError(f"cannot write {self.path}: {error.strerror}.") from None
 

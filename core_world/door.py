@@ -13,7 +13,7 @@ import zmq
 from atron.protocol.codec import VERSION, encode
 from atron.protocol.keys import Holder, Keyring
 from atron.protocol.messages import Refusal
-from atron.protocol.sockets import Socket
+from atron.protocol.sockets import Socket, sender
 
 LONGEST_WAIT = 0.05  # seconds, for one message
 VIGIL = 0.0002  # seconds for which the world stays awake for one
@@ -39,7 +39,7 @@ class Door:
         socket.rcvhwm, socket.sndhwm = 32, 128
         socket.rcvtimeo = int(LONGEST_WAIT * 1000)
         self.known: dict[bytes, Holder] = {}  # the sessions whose key need not be looked up again
-        self._socket = socket
+        self._socket, self._send = socket, sender(socket)
         self._keyring = keyring
         self._unasked: Counter[Holder] = Counter()
         self._second = 0
@@ -62,55 +62,55 @@ class Door:
             session = socket.recv()
         except zmq.Again:
             return None
-        if sender := self.known.get(session):
+        if holder := self.known.get(session):
             frame = socket.recv()
         else:
             marked = socket.recv(copy=False)
-            sender, frame = self._keyring.holder(str(marked.get("User-Id"))), marked.bytes
-            if not sender or self.is_banned(sender):  # With no sender, the key has been revoked.
-                self._hang_up(session, marked, self._bans[sender])
+            holder, frame = self._keyring.holder(str(marked.get("User-Id"))), marked.bytes
+            if not holder or self.is_banned(holder):  # With no sender, the key has been revoked.
+                self._hang_up(session, marked, self._bans[holder])
         surplus = 0
         while socket.get(_MORE):
             socket.recv()
             surplus += 1
-        if sender and surplus:
-            self._count(sender, surplus)
+        if holder and surplus:
+            self._count(holder, surplus)
             frame = b""  # A message is one frame, so this one is malformed.
-        return (session, sender, frame) if sender else None
+        return (session, holder, frame) if holder else None
 
     def send(self, session: bytes, frame: bytes) -> bool:
         """Never waits. Returns False if the peer has hung up."""
         try:
-            self._socket.send(session, _FIRST_FRAME)
+            self._send(session, _FIRST_FRAME)
         except zmq.ZMQError as error:
             return error.errno == zmq.EAGAIN  # It is there, but does not read.
-        self._socket.send(frame)
+        self._send(frame, 0)
         return True
 
     def refuse(self, session: bytes, code: str, reason: str) -> bool:
         return self.send(session, encode(Refusal(VERSION, code, reason)))
 
-    def is_banned(self, sender: Holder) -> bool:
-        ban = self._bans.get(sender)
+    def is_banned(self, holder: Holder) -> bool:
+        ban = self._bans.get(holder)
         return ban is not None and time.monotonic() < ban.since + ban.seconds
 
-    def floods(self, sender: Holder, session: bytes) -> bool:
+    def floods(self, holder: Holder, session: bytes) -> bool:
         """Count a message that nobody asked for. True if its sender is to be ignored for now."""
-        if self.is_banned(sender):
+        if self.is_banned(holder):
             return True
-        if floods := self._count(sender, 1) > MOST_UNASKED:
-            seconds = min(LONGEST_BAN, 2 * self._bans[sender].seconds or FIRST_BAN)
-            self._bans[sender] = Ban(time.monotonic(), seconds)
+        if floods := self._count(holder, 1) > MOST_UNASKED:
+            seconds = min(LONGEST_BAN, 2 * self._bans[holder].seconds or FIRST_BAN)
+            self._bans[holder] = Ban(time.monotonic(), seconds)
             reason = f"over {MOST_UNASKED} needless frames in a second; shut out for {seconds:g} s"
             self.refuse(session, "flood", reason)
         return floods
 
-    def _count(self, sender: Holder, frames: int) -> int:
+    def _count(self, holder: Holder, frames: int) -> int:
         if (second := int(time.monotonic())) != self._second:
             self._second = second
             self._unasked.clear()
-        self._unasked[sender] += frames
-        return self._unasked[sender]
+        self._unasked[holder] += frames
+        return self._unasked[holder]
 
     def _hang_up(self, session: bytes, frame: zmq.Frame, ban: Ban) -> None:
         """ZeroMQ has no call for this, but it does name the connection of a frame."""

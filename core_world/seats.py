@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from atron.core_world.cues import Cues
 from atron.core_world.door import Door
@@ -43,9 +44,10 @@ class Seats:
         return name in self._seats and bool(self._seats[name].session)
 
     def wake(self, names: Iterable[str]) -> None:
-        senses, run, send = self._world.senses, self._run, self._door.send
+        senses, send = self._world.senses, self._door.send
+        envelope: tuple[Any, ...] = VERSION, self._run
         for name in names:
-            percept = self.awaited[name] = encode(Sensation(*senses[name].fields(), VERSION, run))
+            percept = self.awaited[name] = encode(Sensation(*senses[name].fields() + envelope))
             if session := self._seats[name].session:
                 send(session, percept)
 

@@ -46,6 +46,11 @@ def connect(
     return socket
 
 
+def sender(socket: Socket) -> Callable[[bytes, int], object]:
+    """`socket.send` of pyzmq's compiled base class, without the Python that is wrapped round it."""
+    return super(zmq.Socket, socket).send
+
+
 def listen(socket: Socket, addresses: Iterable[str], keyring: Keyring, roles: str) -> None:
     """Bind, for the holders of keys whose role is among the words of `roles`."""
     socket.linger, socket.maxmsgsize, socket.backlog = 200, LARGEST_FRAME, 1024

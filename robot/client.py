@@ -1,11 +1,11 @@
 """A robot as a process: percepts in from the world, acts out, and nothing else."""
 
 import signal
-import time
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from time import monotonic
 
 import zmq
 
@@ -14,7 +14,7 @@ from atron.process import Signalled, pulse, say, take_turns
 from atron.protocol.codec import VERSION, ProtocolError, encode
 from atron.protocol.keys import Invitation
 from atron.protocol.messages import FromRobot, Refusal, Sensation, Welcome, to_robot
-from atron.protocol.sockets import LARGEST_FRAME, Socket, connect, new_session
+from atron.protocol.sockets import LARGEST_FRAME, connect, new_session, sender
 from atron.robot.home import Home
 from atron.robot.life import Life, Return
 from atron.robot.minds import AnyMind
@@ -67,39 +67,43 @@ class Client:
         self._invitation, self._life, self._must_be_new = invitation, life, must_be_new
         self._session = new_session()
         self._run = ""
-        self._heard = self._greeted = self._connected = time.monotonic()
+        self._heard = self._greeted = monotonic()
         self._taken_since: float | None = None
         self._said: set[str] = set()
-        self._socket = self._connect()
+        self._connect()
 
     def run(self, stop: Signalled) -> None:
-        life = self._life
+        """In a crowd a robot wakes with cold caches, so a percept's way takes few calls."""
+        life, name = self._life, self._life.name
         self._hello()
         while not stop.yes:
             try:
-                frame = self._socket.recv()
-                self._heard = time.monotonic()
+                frame = self._recv()
                 message = to_robot(frame)
-            except zmq.Again:
-                self._bear_silence()
+                if type(message) is not Sensation:
+                    self._heed(message)
+                elif message.run == self._run and (act := life.answer(message, frame)):
+                    reply = FromRobot(VERSION, message.run, message.tick, name, *act)
+                    self._send(encode(reply), _NOBLOCK)
+                now = self._heard = monotonic()
+            except zmq.Again:  # Nothing has come, or the world is gone and will ask again.
+                self._bear_silence(now := monotonic())
             except ProtocolError as error:
                 self._say_once("malformed", f"ignoring a bad message from the world: {error}")
-            else:
-                if isinstance(message, Sensation):
-                    self._answer(message, frame)
-                elif isinstance(message, Welcome):
-                    self._enter(message)
-                else:
-                    self._take(message)
-            if life.tend() and time.monotonic() < self._heard + RECONNECT_AFTER:
-                pulse()
+                now = monotonic()
+            if now >= life.due:
+                life.tend()
+                if now < self._heard + RECONNECT_AFTER:
+                    pulse()
 
     def close(self) -> None:
         self._socket.close()
 
-    def _answer(self, percept: Sensation, frame: bytes) -> None:
-        if percept.run == self._run and (act := self._life.answer(percept, frame)):
-            self._send(FromRobot(VERSION, self._run, percept.tick, self._life.name, *act))
+    def _heed(self, message: Sensation | Welcome | Refusal) -> None:
+        if isinstance(message, Welcome):
+            self._enter(message)
+        elif isinstance(message, Refusal):
+            self._take(message)
 
     def _enter(self, welcome: Welcome) -> None:
         if self._must_be_new and welcome.body != "new":
@@ -116,8 +120,8 @@ class Client:
 
     def _take(self, refusal: Refusal) -> None:
         if refusal.code == "taken":
-            self._taken_since = self._taken_since or self._heard
-            if self._heard > self._taken_since + TAKEN_FOR:
+            self._taken_since = self._taken_since or monotonic()
+            if monotonic() > self._taken_since + TAKEN_FOR:
                 raise AtronError(f"the name is taken: {refusal.reason}.")
         elif refusal.code == "absent":
             self._hello()
@@ -126,33 +130,29 @@ class Client:
         elif refusal.code not in ("wait", "stale"):
             self._say_once(refusal.code, f"the world says: {refusal.reason!r}")
 
-    def _bear_silence(self) -> None:
-        now = time.monotonic()
+    def _bear_silence(self, now: float) -> None:
         if now > max(self._heard, self._connected) + RECONNECT_AFTER:
             where = self._invitation.world
             self._say_once("silence", f"waiting for {where}: it is down, or does not know my key")
             self._socket.close()
-            self._socket, self._connected = self._connect(), now
+            self._connect()
             self._hello()
         elif now > max(self._heard, self._greeted) + HELLO_AFTER - LONGEST_WAIT / 2:
             self._hello()
 
-    def _connect(self) -> Socket:
+    def _connect(self) -> None:
         invitation = self._invitation
         socket = connect(zmq.DEALER, invitation.world, invitation, LARGEST_FRAME, self._session)
         socket.rcvtimeo = int(LONGEST_WAIT * 1000)
-        return socket
+        self._socket, self._recv, self._send = socket, socket.recv, sender(socket)
+        self._connected = monotonic()
 
     def _hello(self) -> None:
-        self._greeted = time.monotonic()
+        self._greeted = monotonic()
         if self._life.can_write:
-            self._send(FromRobot(VERSION, self._run, self._life.tick, self._life.name))
-
-    def _send(self, message: FromRobot) -> None:
-        try:
-            self._socket.send(encode(message), _NOBLOCK)
-        except zmq.Again:
-            return  # The world is gone, and will ask again.
+            hello = FromRobot(VERSION, self._run, self._life.tick, self._life.name)
+            with suppress(zmq.Again):
+                self._send(encode(hello), _NOBLOCK)
 
     def _say_once(self, topic: str, text: str) -> None:
         if topic not in self._said and len(self._said) < 100:

@@ -2,7 +2,7 @@
 
 snapshot.atron      the newest snapshot
 earlier/N.atron     the generations before it
-diary/TICK.diary    the percepts that came after the snapshot of TICK
+diary/TICK.diary    the percepts that came after TICK
 kept/TICK.atron     the mind as it was at a milestone, or at a tick to which it will return
 replaced/N.atron    minds that gave way to another
 damaged/N.atron     snapshots that could not be read
@@ -26,6 +26,8 @@ class Home:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.snapshot = folder / "snapshot.atron"
+        self._earlier = folder / "earlier"
+        self._has_new_diary = False
 
     def move_in(self) -> None:
         """Do this before all else: a home has room for one process."""
@@ -58,18 +60,23 @@ class Home:
 
     def store(self, snapshot: Snapshot) -> None:
         """Make it the newest. At no moment is the home without a whole snapshot."""
-        link = self._next("earlier")
+        earlier = numbered(self._earlier, ".atron")
+        if not earlier:
+            self._room("earlier")
+        link = self._earlier / f"{max(earlier, default=0) + 1}.atron"
+        with contextlib.suppress(FileNotFoundError):
+            link.hardlink_to(self.snapshot)
         try:
-            if self.snapshot.exists():
-                link.hardlink_to(self.snapshot)
             snapshot.write(self.snapshot)
         except AtronError:
             link.unlink(missing_ok=True)
             raise
-        for path in [*numbered(self.folder / "earlier", ".atron").values()][:-GENERATIONS]:
+        for path in [*earlier.values()][: 1 - GENERATIONS]:
             path.unlink()
-        for path in [*numbered(self.folder / "diary", ".diary").values()][: -GENERATIONS - 2]:
-            path.unlink()
+        if self._has_new_diary:
+            self._has_new_diary = False
+            for path in [*self._diaries().values()][: -GENERATIONS - 2]:
+                path.unlink()
 
     def make_way(self) -> None:
         """Before another mind moves in: keep the last one, and set aside what cannot be read."""
@@ -94,35 +101,39 @@ class Home:
         return Snapshot.read(paths[-1]) if paths else None
 
     def new_diary(self, tick: int) -> Ledger:
+        self._has_new_diary = True
         return Ledger(self._room("diary") / f"{tick}.diary")
 
     def diary(self, tick: int) -> Iterator[tuple[Sensation, bytes]]:
-        """The percepts after the snapshot of `tick`, and their frames, diary after diary."""
-        page = None
+        """The percepts from `tick` on, and their frames, for as long as none is missing."""
+        diaries = self._diaries()
+        reached = max((start for start in diaries if start <= tick), default=None)
         with contextlib.suppress(ProtocolError):
-            while page != tick:
-                page = tick
-                for frame, _ in entries(self.folder / "diary" / f"{page}.diary"):
-                    if isinstance(percept := to_robot(frame), Sensation) and percept.tick >= tick:
-                        tick = percept.tick
-                        yield percept, frame
+            while reached in diaries:
+                for frame, _ in entries(diaries.pop(reached)):
+                    if isinstance(percept := to_robot(frame), Sensation):
+                        reached = percept.tick
+                        if reached >= tick:
+                            yield percept, frame
 
     def burn_diaries(self) -> None:
         """They lead on only from the mind that wrote them."""
-        for path in numbered(self.folder / "diary", ".diary").values():
+        for path in self._diaries().values():
             path.unlink()
 
+    def _diaries(self) -> dict[int, Path]:
+        return numbered(self.folder / "diary", ".diary")
+
     def _generations(self) -> list[Path]:
-        earlier = reversed(numbered(self.folder / "earlier", ".atron").values())
+        earlier = reversed(numbered(self._earlier, ".atron").values())
         return [path for path in (self.snapshot, *earlier) if path.exists()]
 
     def _set_aside(self, path: Path, room: str) -> Path:
         return path.rename(self._next(room))
 
     def _next(self, room: str) -> Path:
-        return (
-            self._room(room) / f"{max(numbered(self.folder / room, '.atron'), default=0) + 1}.atron"
-        )
+        last = max(numbered(self.folder / room, ".atron"), default=0)
+        return self._room(room) / f"{last + 1}.atron"
 
     def _room(self, name: str) -> Path:
         (self.folder / name).mkdir(mode=0o700, exist_ok=True)

@@ -21,7 +21,8 @@ from atron.robot.minds import AnyMind, plain, restore
 from atron.robot.snapshot import Snapshot
 from atron.storage import Ledger
 
-SNAPSHOT_SECONDS = 1.5
+SNAPSHOT_SECONDS = 1.7  # with a robot's longest wait for a message, under two
+DIARY_BYTES = 2**18  # after which a snapshot begins a new one
 
 
 class Return(NamedTuple):
@@ -51,7 +52,7 @@ class Life:
         self._diary: Ledger | None = None
         self._scribe = ThreadPoolExecutor(1)
         self._stored = 0  # the tick of the last snapshot
-        self._due = 0.0  # the time of the next
+        self.due = 0.0  # the time of the next
         self._troubled = False
 
     @property
@@ -66,8 +67,8 @@ class Life:
         self.mind.load(snapshot.saved_by(self.kind))
         self.run, self.tick, self.age = snapshot.run, snapshot.tick, snapshot.age
         self.act, self._interrupted = snapshot.act, True
-        for percept, _ in self.home.diary(self.tick):
-            self._live(percept)
+        for percept, frame in self.home.diary(self.tick):
+            self.answer(percept, frame)
         return True
 
     def adopt(self, snapshot: Snapshot, drift: float) -> None:
@@ -96,31 +97,37 @@ class Life:
 
     def answer(self, percept: Sensation, frame: bytes) -> Act | None:
         """A percept that comes twice is lived once; one from the past gets no answer."""
-        if self._live(percept) and self._diary:
+        tick, last = percept.tick, self.tick
+        if tick > last or (tick == last and not self.act):
+            if tick > self._calm_until:
+                self._pass_marks(tick)
+            act = self.mind.step(percept)
+            self.tick, self.act = tick, plain(act) if self.kind else act
+            self.age += min(tick - last, LONGEST_SLEEP) if last else 1
             try:
-                self._diary.append(frame)
+                if self._diary is not None:
+                    self._diary.append(frame)
             except AtronError as error:
                 self._close_diary()
                 self._complain(error)
-        return self.act if percept.tick == self.tick and self._diary else None
+        return self.act if tick == self.tick and self._diary is not None else None
 
-    def tend(self) -> bool:
-        """Take a snapshot if one is due; the disk is not waited for. Returns whether it was."""
-        if time.monotonic() < self._due:
-            return False
-        self._due = time.monotonic() + SNAPSHOT_SECONDS
-        if not self.can_write:
+    def tend(self) -> None:
+        """Take the snapshot that is `due`; the disk is not waited for."""
+        self.due = time.monotonic() + SNAPSHOT_SECONDS
+        if self._diary is None:
             with contextlib.suppress(AtronError, OSError):
                 self.store()
         elif self.tick != self._stored:
             self._in_background(self.home.store, self.snapshot())
-            self._turn_page()
-        return True
+            self._stored = self.tick
+            if self._diary.length > DIARY_BYTES:
+                self._turn_page()
 
     def store(self) -> None:
         """Take a snapshot, and wait until it is safe."""
         self._scribe.submit(self.home.store, self.snapshot()).result()
-        self._due, self._troubled = time.monotonic() + SNAPSHOT_SECONDS, False
+        self.due, self._troubled = time.monotonic() + SNAPSHOT_SECONDS, False
         self._turn_page()
 
     def close(self) -> None:
@@ -139,17 +146,6 @@ class Life:
             act=self.act,
             saved=self.mind.save(),
         )
-
-    def _live(self, percept: Sensation) -> bool:
-        if percept.tick < self.tick or (percept.tick == self.tick and self.act):
-            return False
-        if percept.tick > self._calm_until:
-            self._pass_marks(percept.tick)
-        act = self.mind.step(percept)
-        self.act = plain(act) if self.kind else act
-        self.age += min(percept.tick - self.tick, LONGEST_SLEEP) if self.tick else 1
-        self.tick = percept.tick
-        return True
 
     def _pass_marks(self, tick: int) -> None:
         self._keep_if_marked(tick)
