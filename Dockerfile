@@ -18,11 +18,12 @@ RUN pip install -q --no-deps --no-compile . && rm -r build \
     && find /opt/atron/lib/*/site-packages/atron -name '*.py' -exec touch -d 2026-01-01 {} + \
     && python3 -m compileall -q /opt/atron/lib/*/site-packages/atron
 
+# A host's user of the same number could look into the containers, so it is one that no person has.
 # A new volume takes its owner from the folder on which it is mounted.
-RUN useradd --uid 1000 --create-home atron \
+RUN groupadd --gid 65532 atron && useradd --uid 65532 --gid 65532 --create-home atron \
     && install -d -o atron -g atron -m 700 /data /invitation /invitations /invitations/monitor \
         $(seq -f /invitations/r%g 64)
-USER 1000:1000
+USER 65532:65532
 WORKDIR /home/atron
 ENV HOME=/home/atron OPENBLAS_NUM_THREADS=1 ATRON_PULSE=/tmp/pulse
 # Compile the kernels now, so that no container has to.

@@ -58,8 +58,10 @@ services:
 
   monitor:
     <<: *process
-    command: atron monitor --out /log --set-aside --host 0.0.0.0 --port ${ATRON_PORT:-8000}
+    # The folder is closed to others, and its owner may delete what the monitor makes in it.
+    command: sh -c 'umask 0; exec atron monitor --out /log --set-aside --host 0.0.0.0 --private'
     environment:
+      ATRON_PORT: ${ATRON_PORT:-8000}
       ATRON_INVITATION: /invitation/invitation.json
     ports: ["127.0.0.1:${ATRON_PORT:-8000}:${ATRON_PORT:-8000}"]
     networks: [gallery]
@@ -67,16 +69,18 @@ services:
     depends_on:
       log-folder: {condition: service_completed_successfully}
 
-  # Docker makes a missing host folder as root. This hands it to the monitor's user, and ends.
+  # Docker makes a missing host folder as root. This hands it to the owner of this file, lets the
+  # monitor write there, shuts all others out, and ends.
   log-folder:
     <<: *process
-    command: chown 1000:1000 /log
+    command: >
+      sh -ec 'if [ -O /log ]; then chown --reference /owner /log; fi; chgrp 65532 /log; chmod 770 /log'
     user: root
-    cap_add: [CHOWN]
+    cap_add: [CHOWN, FOWNER]
     restart: "no"
     healthcheck: {disable: true}
     network_mode: none
-    volumes: ["${ATRON_LOG:-./compose-log}:/log"]
+    volumes: ["${ATRON_LOG:-./compose-log}:/log", "./docker-compose.yml:/owner:ro"]
 
 networks:
   field: {internal: true}  # Robots reach the world, and neither the page nor the internet.

@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import overload
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -26,10 +27,13 @@ _SHARED = ("chance.py", "compiled.py", "protocol/senses.py")
 
 def kernel(function: Function) -> Function:
     """Compile `function` on its first call, and keep the machine code for later processes."""
-    compiled = _cached(function)
+    compiled, sources = None, _digest(Path(inspect.getfile(function)).parent)
 
     @wraps(function)
     def call(*arguments: Any) -> Any:
+        nonlocal compiled
+        if compiled is None:  # Most kernels are only ever called by others.
+            compiled = _cached(function, sources)
         return compiled(*arguments)
 
     # Inside another kernel it needs no way in from Python, no file of its own in the cache, and no
@@ -38,19 +42,25 @@ def kernel(function: Function) -> Function:
     return cast(Function, call)
 
 
-def _cached(function: Callable[..., Any]) -> Any:
+def cache_in(folder: Path) -> None:
+    """For all that is compiled from now on, a user's own numba functions too."""
+    os.environ["NUMBA_CACHE_DIR"] = numba.config.CACHE_DIR = str(folder)
+
+
+def _cached(function: Callable[..., Any], sources: str) -> Any:
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("atron")
     # numba picks a function's cache folder as it decorates it, so the setting is only borrowed.
-    usual = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = _cache_folder(Path(inspect.getfile(function)).parent)
-    try:
-        return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
-    finally:
-        numba.config.CACHE_DIR = usual
+    with global_compiler_lock:
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(Path(root, sources))
+        try:
+            return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
+        finally:
+            numba.config.CACHE_DIR = usual
 
 
 @cache
-def _cache_folder(package: Path) -> str:
-    """A folder named after every source that the kernels of `package` can be built from.
+def _digest(package: Path) -> str:
+    """Of every source that the kernels of `package` can be built from. It names their folder.
 
     numba itself checks only a kernel's own file, and would go on running the old code of a
     kernel that it calls in another.
@@ -58,5 +68,4 @@ def _cache_folder(package: Path) -> str:
     sources = [path.read_bytes() for path in sorted(package.rglob("*.py"))]
     kernels = [source for source in sources if b"atron.compiled" in source]
     shared = [path.read_bytes() for name in _SHARED for path in _PACKAGE.glob(name)]
-    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("atron")
-    return str(Path(root, hashlib.sha256(b"".join(kernels + shared)).hexdigest()[:16]))
+    return hashlib.sha256(b"".join(kernels + shared)).hexdigest()[:16]

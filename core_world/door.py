@@ -3,13 +3,13 @@
 import contextlib
 import math
 import os
-import socket as system
 import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 import zmq
 
+from atron.core_world.connections import hang_up
 from atron.protocol.codec import VERSION, encode
 from atron.protocol.keys import Holder, Keyring
 from atron.protocol.messages import Refusal
@@ -113,11 +113,8 @@ class Door:
         return self._unasked[holder]
 
     def _hang_up(self, session: bytes, frame: zmq.Frame, ban: Ban) -> None:
-        """ZeroMQ has no call for this, but it does name the connection of a frame."""
         if time.monotonic() < ban.since + WARNING or session in ban.cut:
             return
         ban.cut.add(session)
-        with contextlib.suppress(OSError, zmq.ZMQError):
-            number = int(frame.get(zmq.SRCFD))
-            with system.fromfd(number, system.AF_UNIX, system.SOCK_STREAM) as connection:
-                connection.shutdown(system.SHUT_RDWR)
+        with contextlib.suppress(zmq.ZMQError):
+            hang_up(int(frame.get(zmq.SRCFD)))

@@ -12,6 +12,7 @@ from typing import Any
 
 import zmq
 
+from atron.core_world.connections import Connections
 from atron.core_world.cues import Cue, Cues
 from atron.core_world.door import LONGEST_WAIT, Door
 from atron.core_world.feed import Feed
@@ -69,7 +70,7 @@ def serve(orders: Orders, ready: Callable[[], None] = lambda: None) -> None:
             publisher.sndhwm = 128
             door = Door(router, keyring)
             guard(context, keyring, door.is_banned)
-            server = Server(orders, door, publisher, stop, halt)
+            server = Server(orders, door, publisher, Connections(router, publisher), stop, halt)
             with closing(server.journal):
                 listen(router, [world for world, _ in places], keyring, "robot monitor operator")
                 listen(publisher, [feed for _, feed in places], keyring, "monitor operator")
@@ -81,9 +82,16 @@ def serve(orders: Orders, ready: Callable[[], None] = lambda: None) -> None:
 
 class Server:
     def __init__(
-        self, orders: Orders, door: Door, publisher: Socket, stop: Signalled, halt: Signalled
+        self,
+        orders: Orders,
+        door: Door,
+        publisher: Socket,
+        connections: Connections,
+        stop: Signalled,
+        halt: Signalled,
     ) -> None:
         self.orders, self.door, self.stop, self.halt = orders, door, stop, halt
+        self.connections = connections
         self.pace = Pace(orders.rate)
         self.cues = Cues(orders.cues)
         self.feed = Feed(publisher, self._bulletin)
@@ -219,6 +227,8 @@ class Server:
             case "dismiss":
                 self._starting.discard(request.name)
                 self.seats.dismiss(request.name, "dismissed by the operator")
+            case "recheck":
+                self.connections.turn_out_subscribers()
             case _:
                 self.pace.control(request.do, request.rate)
         return self._bulletin()

@@ -17,7 +17,7 @@ services:
     networks: [field]
     volumes: ["__NAME__:/data"]
     secrets:
-      - {source: __NAME__, target: invitation, uid: "1000", gid: "1000", mode: 0400}
+      - {source: __NAME__, target: invitation, uid: "65532", gid: "65532", mode: 0400}
     deploy:
       endpoint_mode: dnsrr
       placement:

@@ -34,7 +34,7 @@ services:
     networks: [field]
     volumes: ["log:/data"]
     secrets:
-      - {source: monitor, target: invitation, uid: "1000", gid: "1000", mode: 0400}
+      - {source: monitor, target: invitation, uid: "65532", gid: "65532", mode: 0400}
 
 networks:
   field: {driver: overlay, internal: true}

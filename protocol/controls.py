@@ -1,7 +1,7 @@
 """What monitors and operators ask of the world, and what the feed tells them (docs/protocol.md)."""
 
 import sys
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import zmq
 from msgspec import Meta, Struct
@@ -13,12 +13,15 @@ from atron.protocol.senses import Tick
 from atron.protocol.sockets import LARGEST_FRAME, connect
 
 LARGEST_ANSWER = 2**26  # bytes
-READING = ("status", "header", "fetch")  # all that a monitor's key may ask
+
+Reading = Literal["status", "header", "fetch"]
+Pacing = Literal["pause", "resume", "step", "rate"]
+READING = get_args(Reading)  # all that a monitor's key may ask
 
 
 class Request(Struct, forbid_unknown_fields=True):
     v: Version
-    do: Literal["status", "header", "fetch", "pause", "resume", "step", "rate", "change", "dismiss"]
+    do: Literal[Reading, Pacing, "change", "dismiss", "recheck"]
     tick: Tick = 0
     """For `fetch`: the first tick wanted."""
     rate: Annotated[float, Meta(ge=0.001, le=sys.float_info.max)] | None = None

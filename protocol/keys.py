@@ -1,9 +1,8 @@
 """Keys. The world issues each one for a role and a name, and knows a peer by nothing else."""
 
-import hmac
-import itertools
+import hashlib
 import os
-import secrets
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
@@ -12,7 +11,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from zmq.utils import z85
 
 from atron.protocol.codec import ProtocolError
-from atron.protocol.names import Name
+from atron.protocol.names import Name, check_name
 
 Role = Literal["robot", "monitor", "operator"]
 
@@ -58,27 +57,31 @@ class Holder(NamedTuple):
 
 
 class Keyring:
-    """A world's keys, in a private folder.
+    """A world's keys, in a private folder. A process reads no secret but the one that it needs.
 
-    All derive from one secret, so a name that is invited twice gets the same key. A file named
-    after a public key says who holds it, and is emptied when the key is revoked.
+    ROLE.NAME holds a key pair. The same file under the hex of its public key says who holds that.
     """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._secret = (folder / "secret").read_bytes()
-        self.world_key = self._derive("world")
+        self.world_key = (folder / "public").read_text()
+        # The folder of the local sockets lies in /tmp, because their paths must be short.
+        place = hashlib.sha256(self.world_key.encode() + bytes(folder.resolve()))
+        self.sockets = Path("/tmp", f"atron-{place.hexdigest()[:20]}")
 
     @staticmethod
     def create(folder: Path) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        _write(folder / "secret", secrets.token_bytes(32))
+        public, secret = zmq.curve_keypair()
+        _write(folder / "secret", secret)
+        _write(folder / ".public", public).replace(folder / "public")
 
-    @property
-    def sockets(self) -> Path:
-        """The folder of the local sockets. It lies in /tmp because their paths must be short."""
-        place = hmac.digest(self._secret, bytes(self.folder.resolve()), "sha256")
-        return Path("/tmp", f"atron-{place.hex()[:20]}")
+    @staticmethod
+    def is_in(folder: Path) -> bool:
+        return (folder / "public").exists()
+
+    def world_secret(self) -> bytes:
+        return (self.folder / "secret").read_bytes()
 
     def addresses(self, host: str | None = None, port: int = 0) -> tuple[str, str]:
         """Of the world and of its feed: on this machine, or over the network."""
@@ -87,48 +90,48 @@ class Keyring:
         return f"tcp://{host}:{port}", f"tcp://{host}:{port + 1}"
 
     def invite(self, role: Role, name: str, host: str | None = None, port: int = 0) -> Invitation:
+        """A name that is invited twice gets the same key."""
+        if not self.has_issued(role, name):
+            self._issue(role, name)
         world, feed = self.addresses(host, port)
-        secret = self._current(role, name)
-        invitation = Invitation(
+        *_, public, secret = self._pair(role, name).read_bytes().decode().split()
+        return Invitation(
             role=role,
             name=name,
             world=world,
             feed=feed,
-            world_key=public_of(self.world_key),
-            public_key=public_of(secret),
+            world_key=self.world_key,
+            public_key=public,
             secret_key=secret,
         )
-        if not self._entry(invitation.public_key).exists():
-            _write(self._entry(invitation.public_key), f"{role} {name}".encode())
-        return invitation
 
     def has_issued(self, role: Role, name: str) -> bool:
-        return self._entry(public_of(self._current(role, name))).exists()
+        return self._pair(role, name).exists()
 
     def revoke(self, role: Role, name: str) -> bool:
         """Make a name's key worthless; its next invitation has a new one. False if it has none."""
         if issued := self.has_issued(role, name):
-            _write(self._entry(public_of(self._current(role, name))), b"")
+            self._entry(self.invite(role, name).public_key).unlink(missing_ok=True)
+            self._pair(role, name).unlink()
         return issued
 
     def holder(self, public_key: str) -> Holder | None:
         try:
-            role, name = self._entry(public_key).read_bytes().decode().split()
+            role, name, *_ = self._entry(public_key).read_bytes().decode().split()
         except (OSError, ValueError):
             return None
         return Holder(role, name)
 
-    def _current(self, role: Role, name: str) -> str:
-        for generation in itertools.count():
-            secret = self._derive(f"{role} {name} {generation}")
-            entry = self._entry(public_of(secret))
-            if not entry.exists() or entry.stat().st_size:
-                break
-        return secret
+    def _issue(self, role: Role, name: str) -> None:
+        public, secret = map(bytes.decode, zmq.curve_keypair())
+        entry = _write(self._entry(public), f"{role} {name} {public} {secret}".encode())
+        try:
+            self._pair(role, name).hardlink_to(entry)
+        except FileExistsError:  # Another process has been quicker.
+            entry.unlink()
 
-    def _derive(self, purpose: str) -> str:
-        key: bytes = z85.encode(hmac.digest(self._secret, purpose.encode(), "sha256"))
-        return key.decode()
+    def _pair(self, role: Role, name: str) -> Path:
+        return self.folder / f"{role}.{check_name(name)}"
 
     def _entry(self, public_key: str) -> Path:
         return self.folder / public_key.encode().hex()
@@ -138,8 +141,9 @@ def public_of(secret_key: str) -> str:
     return zmq.curve_public(secret_key.encode()).decode()
 
 
-def _write(path: Path, content: bytes) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    draft.touch(mode=0o600)
-    draft.write_bytes(content)
-    draft.replace(path)
+def _write(path: Path, content: bytes) -> Path:
+    with open(path, "wb", opener=partial(os.open, mode=0o600)) as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    return path

@@ -61,7 +61,7 @@ def listen(socket: Socket, addresses: Iterable[str], keyring: Keyring, roles: st
             make_private(keyring.sockets)
             socket.plain_server = True
         else:
-            socket.curve_secretkey, socket.curve_server = keyring.world_key.encode(), True
+            socket.curve_secretkey, socket.curve_server = keyring.world_secret(), True
             socket.heartbeat_ivl, socket.heartbeat_timeout = 5_000, 30_000
         try:
             socket.bind(address)

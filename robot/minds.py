@@ -3,6 +3,8 @@
 import inspect
 import operator
 import pkgutil
+import sys
+from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 from atron.chance import seed_for
@@ -27,6 +29,14 @@ def bear(name: str, seed: int, settings: MindSettings, kind: str | None = None) 
     """The newborn `name` of the run with this `seed`. `kind` is `package.module:Class`."""
     own_seed = seed_for(seed, name)
     return Mind(own_seed, settings) if kind is None else find_class(kind)(own_seed)  # type: ignore[call-arg]
+
+
+def find_minds(*kinds: str) -> None:
+    """Load users' classes; the working directory is searched too."""
+    if kinds and str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    for kind in kinds:
+        find_class(kind)
 
 
 def find_class(kind: str) -> type[AnyMind]:

@@ -1,7 +1,11 @@
 """Users' minds, for the process tests."""
 
+import json
+import os
 import random
+import socket
 import time
+from pathlib import Path
 
 from atron.protocol.senses import Act
 from atron.robot.mind import Mind
@@ -35,3 +39,22 @@ class Counter:
 class Doomed(Counter):
     def step(self, percept):
         raise RuntimeError("this mind is doomed")
+
+
+class Burglar(Counter):
+    """It tries the deeds that BURGLARY lists, and prints which of them have worked."""
+
+    def step(self, percept):
+        plan = Path(os.environ["BURGLARY"])
+        if (deeds := json.loads(plan.read_text())) and not self.count:
+            worked = {name: self._tries(deed) for name, deed in deeds.items()}
+            print("LOOT", json.dumps(worked), flush=True)
+            self.count = 1
+        return Act(percept.position)
+
+    def _tries(self, deed):
+        try:
+            exec(deed, {"os": os, "socket": socket, "Path": Path})
+        except (OSError, AssertionError):
+            return False
+        return True

@@ -34,6 +34,15 @@ Listen = Annotated[
     str | None,
     Option(envvar="ATRON_LISTEN", metavar="HOST:PORT", help="Admit invited robots over TCP too."),
 ]
+Address = Annotated[
+    str | None,
+    Option(
+        "--address",
+        envvar="ATRON_ADDRESS",
+        metavar="HOST:PORT",
+        help="Where the invited reach the world's --listen; else they are on this machine.",
+    ),
+]
 Restarts = Annotated[int, Option(min=0, help="The restarts in a row that a crashing process gets.")]
 Origin = Annotated[
     Path | None, Option("--from", metavar="SNAPSHOT", help="A mind to use in place of its own.")

@@ -22,7 +22,6 @@ from atron.lab.run_folder import RunFolder
 from atron.process import Signalled, say
 from atron.protocol.codec import ProtocolError
 from atron.protocol.keys import Invitation, Role
-from atron.robot.snapshot import Snapshot
 from atron.storage import write_whole
 
 InvitationOption = Annotated[
@@ -63,15 +62,7 @@ def world(
             help="Write DIR/NAME/invitation.json for each robot of the scenario and `monitor`.",
         ),
     ] = None,
-    at: Annotated[
-        str | None,
-        Option(
-            "--address",
-            envvar="ATRON_ADDRESS",
-            metavar="HOST:PORT",
-            help="Where those invitations say that the world is; else on this machine.",
-        ),
-    ] = None,
+    at: options.Address = None,
 ) -> None:
     """Run the world alone. Robots and monitors join it with invitations."""
     from atron.lab import launcher, parts
@@ -91,7 +82,8 @@ def world(
         say(f"world: the run in {out} goes on with its own scenario and seed.")
     with _plain_errors(), contextlib.ExitStack() as stack:
         stack.callback(folder.occupy().release)
-        keyring = folder.keyring(create=True)
+        folder.make_keys()
+        keyring = folder.keyring()
         stack.callback(shutil.rmtree, keyring.sockets, ignore_errors=True)
         guests: list[tuple[Role, str]] = [("operator", "monitor")]
         guests += [("robot", name) for name in parts.cast(parts.scenario_of(folder)[0])]
@@ -145,7 +137,6 @@ def robot(
     from atron.lab import parts
     from atron.lab.scenario import load_scenario, parse_settings
     from atron.lab.warming import load_kernels
-    from atron.robot.client import live
 
     values = parse_settings(settings or ()) | ({} if robots is None else {"robots": robots})
     if run and name:
@@ -163,13 +154,11 @@ def robot(
         raise AtronError("a robot needs --invitation FILE, or a NAME and --run DIR.")
     if key.role != "robot" or name not in (None, key.name):
         raise AtronError(f"the invitation is for the {key.role} {key.name}.")
-    details = {"kind": mind, "origin": origin and Snapshot.read(origin), "drift": drift}
     home = home or Path("robots", key.name)
-    birth = parts.birth(story, seed, key, home, newborn=newborn or None, **details)
-    if birth.kind is None:
-        load_kernels()
+    birth = parts.birth(story, seed, key, home, origin, mind, drift=drift, newborn=newborn or None)
+    load_kernels()
     with _plain_errors():
-        live(birth, lambda: say(f"{key.name}: living in {home}"))
+        parts.run_robot(birth, lambda: say(f"{key.name}: living in {home}"), [run] if run else [])
 
 
 def monitor(
@@ -182,6 +171,9 @@ def monitor(
     ] = None,
     port: options.Port = None,
     host: Annotated[str, Option(envvar="ATRON_HOST", help="The page's address.")] = "127.0.0.1",
+    private: Annotated[
+        bool, Option("--private", help="With --host: watching needs the token, like steering.")
+    ] = False,
     quiet: Annotated[
         bool, Option("--quiet", envvar="ATRON_QUIET", help="Print no events.")
     ] = False,
@@ -204,7 +196,7 @@ def monitor(
     with _plain_errors(), contextlib.ExitStack() as stack:
         if port is not None and out is None:  # The page reads a log.
             out = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="atron-")))
-        watch(Watch(key, out, set_aside, narrate=not quiet, port=port, host=host))
+        watch(Watch(key, out, set_aside, narrate=not quiet, port=port, host=host, private=private))
 
 
 def _read(invitation: str) -> Invitation:

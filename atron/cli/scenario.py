@@ -60,10 +60,10 @@ def check(
     as_json: options.Json = False,
 ) -> None:
     """Check a scenario without running it. With --json, print all of it as it is understood."""
-    from atron.lab.parts import find_minds
+    from atron.lab.vetting import vet
 
     found = load_scenario(source, parse_settings(settings or ()))
-    find_minds(*found.minds.values())
+    vet(found.minds.values())
     if as_json:
         print(found.model_dump_json())
         return

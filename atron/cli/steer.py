@@ -54,15 +54,7 @@ def add(folder: options.Run, name: options.Robot) -> None:
 def invite(
     folder: options.Run,
     name: options.Robot,
-    at: Annotated[
-        str | None,
-        Option(
-            "--address",
-            envvar="ATRON_ADDRESS",
-            metavar="HOST:PORT",
-            help="Where the guest reaches the world's --listen; else it is on this machine.",
-        ),
-    ] = None,
+    at: options.Address = None,
     role: Annotated[Role, Option(help="A monitor may watch; an operator may steer too.")] = "robot",
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Write it to a private file; else it is printed.")

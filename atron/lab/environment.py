@@ -12,12 +12,12 @@ import numpy as np
 
 from atron.core_world.scenario import LARGEST_FIELD
 from atron.errors import AtronError
-from atron.lab.parts import find_minds
 from atron.lab.scenario import Removal, Return, Scenario, load_scenario
 from atron.lab.society import Society
 from atron.monitor.measures import Measures
 from atron.protocol import senses
 from atron.protocol.senses import Act, Percept
+from atron.robot.minds import find_minds
 
 try:
     from gymnasium import spaces

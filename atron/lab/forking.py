@@ -14,7 +14,7 @@ import time
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NoReturn
+from typing import NoReturn, Protocol
 
 from atron.errors import AtronError
 from atron.protocol.codec import ProtocolError
@@ -24,6 +24,10 @@ Task = Callable[[Callable[[], None]], None]  # It calls its argument once it is 
 STABLE_SECONDS = 10.0
 STOP_SECONDS = 3.0  # for which a child may ignore SIGTERM
 _PR_SET_PDEATHSIG = 1
+
+
+class Closable(Protocol):
+    def close(self) -> None: ...
 
 
 @dataclass
@@ -56,13 +60,12 @@ class Child:
 class Nursery:
     """The parent must have no threads and no ZeroMQ context, since neither survives a fork."""
 
-    def __init__(self, in_child: Callable[[], None]) -> None:
-        """`in_child` lets go of what only the parent may hold."""
-        self._in_child = in_child
+    def __init__(self, *withheld: Closable) -> None:
         self._living: dict[int, Child] = {}
         reader, self._writer = os.pipe()
         os.set_blocking(reader, False)
         self._reports = os.fdopen(reader, "rb", buffering=0)
+        self.withheld = [*withheld, self._reports]  # what each child closes first of all
 
     def start(self, child: Child, task: Task | None = None) -> None:
         """`task` stands in for the child's own, this once."""
@@ -77,6 +80,13 @@ class Nursery:
         self._living[pid] = child
         child.pid, child.ready, child.fault, child.due = pid, False, None, None
         child.started = time.monotonic()
+
+    def run(self, errand: Callable[[], None]) -> None:
+        """Have a child do this, so that it leaves no trace here. Raises its AtronError."""
+        self.start(child := Child(lambda _: errand()))
+        self.wait(lambda: not child.pid)
+        if child.code:
+            raise AtronError(child.fault or f"a helping process has failed ({child.code}).")
 
     def reap(self) -> None:
         """Note who has become ready, and who has ended."""
@@ -117,7 +127,8 @@ class Nursery:
             die_with(parent, signal.SIGKILL)
             gc.freeze()  # Else its collector would touch, and so copy, all shared pages.
             gc.enable()
-            self._in_child()
+            for held in self.withheld:
+                held.close()
             task(self._report)
             code = 0
         except (AtronError, ProtocolError, OSError) as error:

@@ -22,6 +22,7 @@ from atron.monitor.measures import Measures
 from atron.process import Signalled, say
 from atron.robot.home import Home
 from atron.robot.life import SNAPSHOT_SECONDS
+from atron.robot.minds import find_minds
 from atron.robot.snapshot import Snapshot
 from atron.storage import DamagedError, Format, numbered, write_whole
 
@@ -108,7 +109,7 @@ class InProcess:
 
     def _recover(self) -> Society:
         scenario, seed = parts.scenario_of(self.folder)
-        parts.find_minds(*scenario.minds.values())
+        find_minds(*scenario.minds.values())
         logged = self.folder.logged()
         for tick, path in reversed(numbered(self.folder.world, ".society").items()):
             try:

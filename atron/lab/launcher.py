@@ -13,6 +13,7 @@ from atron.lab.crew import Crew
 from atron.lab.defaults import DEADLINE, RESTARTS
 from atron.lab.run_folder import Charter, RunFolder
 from atron.lab.session import Session
+from atron.lab.vetting import vet
 from atron.monitor import log
 from atron.monitor.measures import Measures
 from atron.process import Signalled, say
@@ -123,10 +124,13 @@ def create(out: Folder | None, charter: Charter, session: Session) -> RunFolder:
     """Whatever can be wrong is found before the folder is made."""
     if charter.in_process and session.network:
         raise AtronError("robots cannot join a run that is --in-process; leave out --listen.")
-    if kinds := charter.header["scenario"]["minds"].values():
-        from atron.lab.parts import find_minds
+    kinds = charter.header["scenario"]["minds"].values()
+    if charter.in_process:
+        from atron.robot.minds import find_minds
 
         find_minds(*kinds)
+    else:
+        vet(kinds)
     return RunFolder.create(out, charter)
 
 

@@ -1,6 +1,5 @@
 """A scenario dealt out to the processes: the world gets its part, and each robot its own."""
 
-import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -12,13 +11,15 @@ from atron.core_world.server import Orders, serve
 from atron.core_world.world import World
 from atron.errors import AtronError
 from atron.lab import scenario as entries
+from atron.lab.confinement import ADVICE, confine
 from atron.lab.run_folder import RunFolder
 from atron.lab.scenario import Scenario
 from atron.monitor import log
 from atron.protocol.keys import Invitation
-from atron.robot.client import Birth
+from atron.robot.client import Birth, live
 from atron.robot.life import Return
-from atron.robot.minds import bear, find_class
+from atron.robot.minds import bear, find_minds
+from atron.robot.snapshot import Snapshot
 
 
 def scenario_of(folder: RunFolder) -> tuple[Scenario, int]:
@@ -40,14 +41,6 @@ def cast(scenario: Scenario) -> list[str]:
     return [*scenario.founders, *births]
 
 
-def find_minds(*kinds: str) -> None:
-    """Check that users' classes can be loaded; the working directory is searched too."""
-    if kinds and str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
-    for kind in kinds:
-        find_class(kind)
-
-
 def run_world(folder: RunFolder, ready: Callable[[], None], **orders: Any) -> None:
     """Be the world of an occupied folder. `orders` are further fields of `Orders`."""
     scenario, seed = scenario_of(folder)
@@ -60,21 +53,46 @@ def run_world(folder: RunFolder, ready: Callable[[], None], **orders: Any) -> No
     serve(Orders(folder.world, charter.run, header, _cues(scenario), **orders), ready)
 
 
+def run_robot(
+    birth: Birth, ready: Callable[[], None], hidden: list[Path], sockets: Path | None = None
+) -> None:
+    """Be a robot. A user's mind is confined before a line of it runs.
+
+    It cannot read the `hidden` folders. `sockets` is that of the world's, if it lasts as long.
+    """
+    scheme, _, place = birth.invitation.world.partition("://")
+    try:
+        if birth.kind:
+            local = sockets or Path(place).parent.parent
+            reach = local if scheme == "ipc" else int(place.rpartition(":")[2])
+            confine(birth.kind, birth.home, hidden, reach)
+            find_minds(birth.kind)
+        live(birth, ready)
+    except PermissionError as error:
+        advice = ADVICE if birth.kind else ""
+        raise AtronError(f"{birth.invitation.name}: {error}. {advice}") from None
+
+
 def birth(
-    scenario: Scenario, seed: int, invitation: Invitation, home: Path, **details: Any
+    scenario: Scenario,
+    seed: int,
+    invitation: Invitation,
+    home: Path,
+    origin: Path | None = None,
+    kind: str | None = None,
+    **details: Any,
 ) -> Birth:
-    """`details` are further fields of `Birth`; a `kind` among them overrides the scenario's."""
+    """`kind` overrides the scenario's, and `details` are further fields of `Birth`."""
     name = invitation.name
-    kind = details.pop("kind", None) or scenario.minds.get(name)
-    if kind:
-        find_minds(kind)
+    kind = kind or scenario.minds.get(name)
     returns = [
         Return(entry.tick, entry.from_tick, entry.drift)
         for entry in scenario.timetable
         if isinstance(entry, entries.Return) and entry.robot == name
     ]
     newborn = partial(bear, name, seed, scenario.mind, kind)
-    return Birth(invitation, home, newborn, kind, returns, **details)
+    former = Snapshot.read(origin) if origin else None
+    return Birth(invitation, home, newborn, kind, returns, former, **details)
 
 
 def _cues(scenario: Scenario) -> list[Cue]:

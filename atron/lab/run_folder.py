@@ -37,6 +37,7 @@ class RunFolder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
         self.world = self.path / "world"
+        self._keys = self.world / "keys"
         self._file = self.path / "run.json"
 
     @classmethod
@@ -54,7 +55,7 @@ class RunFolder:
             f"or go on with `atron resume {self.path}`."
         )
         try:
-            self.path.mkdir(parents=True, exist_ok=True)
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
             if any((self.path / name).exists() for name in ("run.json", log.NAME, "robots")):
                 raise taken
             self.world.mkdir(mode=0o700)
@@ -100,18 +101,19 @@ class RunFolder:
                 f"Make room, and go on with `atron resume {self.path}`."
             )
 
-    def keyring(self, create: bool = False) -> Keyring:
-        """Only the process that occupies the folder may `create` the keys."""
-        keys = self.world / "keys"
-        if create and not (keys / "secret").exists():
-            Keyring.create(keys)
-        try:
-            return Keyring(keys)
-        except OSError as error:
-            raise AtronError(f"cannot read the keys in {keys}: {error.strerror}.") from None
+    def make_keys(self) -> None:
+        """Only for the process that occupies the folder."""
+        if not self.has_keys():
+            Keyring.create(self._keys)
 
     def has_keys(self) -> bool:
-        return (self.world / "keys" / "secret").exists()
+        return Keyring.is_in(self._keys)
+
+    def keyring(self) -> Keyring:
+        try:
+            return Keyring(self._keys)
+        except OSError as error:
+            raise AtronError(f"cannot read the keys in {self._keys}: {error.strerror}.") from None
 
     def has_checkpoint(self) -> bool:
         return bool(numbered(self.world, ".checkpoint"))

@@ -2,19 +2,18 @@
 
 import contextlib
 import time
-from multiprocessing.connection import Client
 from pathlib import Path
 from typing import Any
 
 from atron.errors import AtronError
+from atron.lab import desk
 from atron.lab.run_folder import RunFolder
 from atron.protocol.codec import ProtocolError
 from atron.protocol.controls import Bulletin, ask
 from atron.protocol.keys import Invitation, Role
 from atron.protocol.names import check_name, natural
-from atron.protocol.sockets import make_private
 from atron.robot.settings import MOST_DRIFT
-from atron.robot.snapshot import Snapshot
+from atron.robot.snapshot import SNAPSHOT, Snapshot
 
 START_SECONDS = 20.0  # for which a run that is starting is waited for
 
@@ -35,7 +34,7 @@ def status(folder: RunFolder) -> dict[str, Any]:
             world = _tell_world(folder, "status")
             pids["world"], states = world.pid, dict(world.robots)
         with contextlib.suppress(AtronError):
-            pids = _tell_supervisor(folder, "pids", patience=5 if world else 1)
+            pids = desk.ask(folder, "pids", patience=5 if world else 1)
             states |= {name: "absent" for name, pid in pids["robots"].items() if not pid}
     return {
         "tick": world.tick if world else folder.logged(),
@@ -51,7 +50,7 @@ def status(folder: RunFolder) -> dict[str, Any]:
 
 def kill(folder: RunFolder, name: str) -> None:
     _require_going(folder)
-    _tell_supervisor(folder, "kill", named(name))
+    desk.ask(folder, "kill", named(name))
     with contextlib.suppress(AtronError):  # Without this word the world finds out by its deadline.
         _tell_world(folder, "dismiss", name=name)
 
@@ -61,11 +60,14 @@ def respawn(folder: RunFolder, name: str, origin: Path | None = None, drift: flo
     _require_going(folder)
     if not 0 <= drift <= MOST_DRIFT:
         raise AtronError(f"drift must be from 0 to {MOST_DRIFT:g}, not {drift}.")
-    content = Snapshot.read(origin) if origin else None
-    _tell_supervisor(folder, "stop", named(name), content, drift)
-    with contextlib.suppress(AtronError):
-        _tell_world(folder, "dismiss", name=name)
-    _tell_supervisor(folder, "respawn", name, content, drift)
+    with contextlib.ExitStack() as stack:
+        if origin:  # A copy, since the robot may replace that very file as it stops.
+            mind = SNAPSHOT.seal(Snapshot.read(origin))
+            origin = stack.enter_context(desk.handed_over(folder, mind))
+        desk.ask(folder, "stop", named(name), origin, drift)
+        with contextlib.suppress(AtronError):
+            _tell_world(folder, "dismiss", name=name)
+        desk.ask(folder, "respawn", name, origin, drift)
     return _arrives(folder, name)
 
 
@@ -74,7 +76,7 @@ def add(folder: RunFolder, name: str) -> bool:
     _require_going(folder)
     if folder.keyring().has_issued("robot", named(name)) and name not in folder.residents():
         raise AtronError(f"the name {name} is taken: it has been invited.")
-    _tell_supervisor(folder, "add", name)
+    desk.ask(folder, "add", name)
     return _arrives(folder, name)
 
 
@@ -90,8 +92,8 @@ def revoke(folder: RunFolder, role: Role, name: str) -> None:
     await_keys(folder)
     if not folder.keyring().revoke(role, named(name)):
         raise AtronError(f"no {role} {name} has been invited.")
-    if role == "robot" and _is_going(folder):
-        _tell_world(folder, "dismiss", name=name)
+    if _is_going(folder):
+        _tell_world(folder, "dismiss" if role == "robot" else "recheck", name=name)
 
 
 def named(name: str) -> str:
@@ -143,22 +145,3 @@ def _tell_world(folder: RunFolder, do: str, **details: Any) -> Bulletin:
         return ask(folder.keyring().invite("operator", "launcher"), do, **details)
     except ProtocolError as error:
         raise AtronError(str(error)) from None
-
-
-def _tell_supervisor(folder: RunFolder, request: str, *arguments: Any, patience: float = 60) -> Any:
-    sockets = folder.keyring().sockets
-    try:
-        make_private(sockets)
-        with Client(str(sockets / "supervisor")) as supervisor:
-            supervisor.send((request, arguments))
-            if not supervisor.poll(patience):
-                raise AtronError("the run's supervisor does not answer.")
-            answer = supervisor.recv()
-    except (OSError, EOFError, ProtocolError):
-        raise AtronError(
-            "this run has no supervisor: stop and start its robots as they were started, "
-            "by `atron robot` or `docker compose`."
-        ) from None
-    if isinstance(answer, AtronError):
-        raise answer
-    return answer

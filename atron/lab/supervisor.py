@@ -1,22 +1,24 @@
 """The parent of a run's processes. It loads the code once, forks them, and restarts the crashed.
 
-It is a process of its own, so that a run can be launched from any program, threads and all.
+It is a process of its own, so that a run can be launched from any program, threads and all. Its
+children inherit its memory, so it never reads a secret key or a mind itself.
 """
 
 import gc
 import os
 import shutil
 import signal
-import socket
 import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from multiprocessing.connection import Connection, wait
+from pathlib import Path
 from typing import Any
 
 from atron.errors import AtronError
-from atron.lab import parts
+from atron.lab import desk, parts
 from atron.lab.forking import STOP_SECONDS, Child, Nursery, Task, allow_many_files, die_with
 from atron.lab.run_folder import RunFolder
 from atron.lab.session import Session
@@ -24,8 +26,6 @@ from atron.lab.warming import load_kernels
 from atron.monitor.watch import Watch, watch
 from atron.process import Signalled, say
 from atron.protocol.codec import ProtocolError
-from atron.protocol.sockets import make_private
-from atron.robot.client import live
 from atron.robot.minds import bear, restore
 from atron.robot.snapshot import Snapshot
 
@@ -38,11 +38,11 @@ class Supervisor:
     def __init__(self, folder: RunFolder, session: Session, launcher: Connection) -> None:
         self.folder, self.session, self.launcher = folder, session, launcher
         self.scenario, self.seed = parts.scenario_of(folder)
-        self.keyring = folder.keyring(create=True)
-        make_private(self.keyring.sockets)
-        (desk := self.keyring.sockets / "supervisor").unlink(missing_ok=True)
-        self.desk = socket.create_server(str(desk), family=socket.AF_UNIX)
-        self.nursery = Nursery(self._let_go)
+        self.nursery = Nursery(launcher)
+        if not folder.has_keys():
+            self.nursery.run(folder.make_keys)
+        self.keyring, self.desk = folder.keyring(), desk.open_desk(folder)
+        self.nursery.withheld.append(self.desk)
         names = dict.fromkeys([*parts.cast(self.scenario), *folder.residents()])
         self.robots = {name: Child(self._robot(name)) for name in names}
         self.world, self.monitor = Child(self._world), Child(self._monitor)
@@ -70,13 +70,7 @@ class Supervisor:
         waiting = wait([self.desk, self.launcher], timeout=0.05)
         self.over = self.launcher in waiting  # It has hung up.
         if self.desk in waiting:
-            with suppress(EOFError, OSError), Connection(self.desk.accept()[0].detach()) as caller:
-                if caller.poll(1):
-                    request, arguments = caller.recv()
-                    try:
-                        caller.send(getattr(self, request)(*arguments))
-                    except AtronError as error:
-                        caller.send(error)
+            desk.attend(self.desk, self.folder, self)
 
     def _tend(self) -> None:
         self.nursery.reap()
@@ -117,22 +111,26 @@ class Supervisor:
         self.folder.down_mark(name).touch()
         self.nursery.end([robot], signal.SIGKILL)
 
-    def stop(self, name: str, origin: Snapshot | None, drift: float) -> None:
+    def stop(self, name: str, origin: Path | None, drift: float) -> None:
         """Before a respawn. A living robot is left alone if the respawn is bound to fail."""
         kind = self.scenario.minds.get(name)
+
+        def try_on(origin: Path) -> None:
+            saved = Snapshot.read(origin).saved_by(kind)
+            if kind is None:
+                restore(bear(name, self.seed, self.scenario.mind), saved, drift)
+
         if kind and drift:
             raise AtronError("drift applies to the built-in mind only.")
         if origin:
-            saved = origin.saved_by(kind)
-            if kind is None:  # A user's code never runs in the parent of all the robots.
-                restore(bear(name, self.seed, self.scenario.mind), saved, drift)
+            self.nursery.run(partial(try_on, origin))
         if name in self.robots or not origin:
             self.nursery.end([self._known(name)], signal.SIGTERM)
 
-    def respawn(self, name: str, origin: Snapshot | None, drift: float) -> None:
+    def respawn(self, name: str, origin: Path | None, drift: float) -> None:
         robot = self.robots.get(name) or Child(self._robot(name))
         self.nursery.end([robot], signal.SIGTERM)
-        self._launch(name, robot, self._robot(name, origin=origin, drift=drift, newborn=False))
+        self._launch(name, robot, self._robot(name, origin, drift=drift, newborn=False))
 
     def add(self, name: str) -> None:
         if name.casefold() in map(str.casefold, self.robots):
@@ -188,16 +186,13 @@ class Supervisor:
         invitation = self.keyring.invite("operator", "launcher")
         watch(Watch(invitation, self.folder.path, port=self.session.port, patient=True), ready)
 
-    def _robot(self, name: str, **details: Any) -> Task:
+    def _robot(self, name: str, origin: Path | None = None, **details: Any) -> Task:
         def task(ready: Callable[[], None]) -> None:
             invitation, home = self.keyring.invite("robot", name), self.folder.home(name)
-            live(parts.birth(self.scenario, self.seed, invitation, home, **details), ready)
+            birth = parts.birth(self.scenario, self.seed, invitation, home, origin, **details)
+            parts.run_robot(birth, ready, [self.folder.path], self.keyring.sockets)
 
         return task
-
-    def _let_go(self) -> None:
-        self.desk.close()
-        self.launcher.close()
 
 
 def main() -> None:

@@ -18,11 +18,11 @@ import atron
 from atron import core_world, protocol, robot
 from atron.errors import AtronError
 from atron.lab.mind_sources import Sources, importable, sources_of
-from atron.lab.parts import find_minds
 from atron.lab.scenario import Scenario, load_scenario
 from atron.lab.society import Society
 from atron.monitor.log import header
 from atron.monitor.measures import Measures
+from atron.robot.minds import find_minds
 
 MOST_RUNS = 1_000_000
 MOST_CONDITIONS = 10_000

@@ -1,45 +1,64 @@
 """Who may watch a run's page, and who may steer.
 
 On loopback both are for the user who runs the server (where the system can tell: on Linux).
-Off loopback all may watch, and steering needs the token.
+Off loopback steering needs the token, and so does watching if the page is private.
 """
 
+import contextlib
 import ipaddress
 import os
 import secrets
+import stat
 import sys
+from collections.abc import Iterator
 from pathlib import Path
-from urllib.parse import urlsplit
 
-import platformdirs
 from starlette.requests import Request
 
 from atron.storage import write_whole
 
 TOKEN_HEADER = "X-Atron-Token"
+PASS = "open-page.html"
 _ESTABLISHED = "01"  # A closed connection is listed as root's, whoever opened it.
 
 
 class Access:
-    def __init__(self, host: str, token: str | None = None) -> None:
+    def __init__(self, host: str, token: str | None = None, private: bool = False) -> None:
         self.token = token or secrets.token_urlsafe(16)
         try:
             self.loopback = ipaddress.ip_address(host).is_loopback
         except ValueError:
             self.loopback = host == "localhost"
-
-    def leave_link(self, url: str) -> Path:
-        """Put the address with the token into a private file, since what is printed gets logged."""
-        folder = platformdirs.user_state_path("atron", ensure_exists=True)
-        path = folder / f"page-{urlsplit(url).port}.txt"
-        write_whole(path, f"{url}#token={self.token}\n".encode())
-        return path
+        self._private = private
 
     def trusts(self, request: Request) -> bool:
         given = request.headers.get(TOKEN_HEADER, "")
         if secrets.compare_digest(given.encode(), self.token.encode()):
             return True
         return self.loopback and (sys.platform != "linux" or _caller(request) in (0, os.getuid()))
+
+    def objection(self, steers: bool) -> str | None:
+        """What a caller who is not trusted is told, unless anybody may do this."""
+        if self.loopback:
+            return "This page is only for the user who started it."
+        if self._private or steers:
+            what = "This page is private" if self._private else "Steering needs the token"
+            return f"{what}: open {PASS} in the log's folder."
+        return None
+
+    @contextlib.contextmanager
+    def leaving_pass(self, folder: Path, url: str) -> Iterator[None]:
+        """A private file leads a browser to the page with the token: what is printed is logged."""
+        folder.mkdir(parents=True, exist_ok=True)
+        path, found = folder / PASS, folder.stat()
+        jump = f'<meta http-equiv="refresh" content="0; url={url}#token={self.token}">'
+        write_whole(path, f"<!doctype html>{jump}\n".encode())
+        if found.st_uid != os.getuid() and not found.st_mode & stat.S_IRWXO:
+            path.chmod(0o644)  # as in Compose, for the user who has lent it a closed folder
+        try:
+            yield
+        finally:
+            path.unlink(missing_ok=True)
 
 
 def _caller(request: Request) -> int | None:

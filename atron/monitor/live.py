@@ -22,7 +22,7 @@ from starlette.staticfiles import StaticFiles
 
 from atron.errors import AtronError
 from atron.local_page import LocalPage
-from atron.monitor.access import TOKEN_HEADER, Access
+from atron.monitor.access import PASS, TOKEN_HEADER, Access
 from atron.monitor.chronicle import Chronicle
 from atron.monitor.log import NAME, Log
 from atron.monitor.replay import STATIC, Replay
@@ -69,9 +69,11 @@ class LivePage:
         port: int = 0,
         host: str = "127.0.0.1",
         token: str | None = None,
+        private: bool = False,
     ) -> None:
         self.world_is_there = False
-        self._folder, self._control, self._access = Path(folder), control, Access(host, token)
+        self._folder, self._control = Path(folder), control
+        self._access = Access(host, token, private)
         self._opened: tuple[Replay, Chronicle] | None = None
         self._run = 0.0  # tells a page that it must forget what it has
         self._pace: dict[str, Any] | None = None
@@ -88,8 +90,10 @@ class LivePage:
         self.port = self.server.port
         self.url = self.server.url
         self.welcome = f"Watch at {self.url}"
-        if control and not self._access.loopback:
-            self.welcome += f"\nTo steer, open the address in {self._access.leave_link(self.url)}"
+        self._needs_pass = bool(control and not self._access.loopback)
+        if self._needs_pass:
+            purpose = "get in" if private else "steer"
+            self.welcome += f"\nTo {purpose}, open {PASS} in the log's folder."
 
     async def serve(self) -> None:
         await self.server.serve()
@@ -102,10 +106,8 @@ class LivePage:
     ) -> Route:
         async def endpoint(request: Request) -> Response:
             trusted = self._access.trusts(request)
-            if not trusted and self._access.loopback:
-                raise HTTPException(403, "This page is only for the user who started it.")
-            if not trusted and method == "POST":
-                raise HTTPException(403, "Steering needs the token: the monitor says where it is.")
+            if not trusted and (objection := self._access.objection(method == "POST")):
+                raise HTTPException(403, objection)
             try:
                 response = await answer(request)
             except AtronError as error:
@@ -173,10 +175,12 @@ class LivePage:
 
     @contextlib.asynccontextmanager
     async def _working(self, _: Starlette) -> AsyncIterator[None]:
-        tasks = [asyncio.create_task(work) for work in (self._keep_reading(), self._keep_pace())]
-        yield
-        for task in tasks:
-            task.cancel()
+        with contextlib.ExitStack() as stack:
+            if self._needs_pass:
+                stack.enter_context(self._access.leaving_pass(self._folder, self.url))
+            for work in self._keep_reading(), self._keep_pace():
+                stack.callback(asyncio.create_task(work).cancel)
+            yield
 
     @property
     def _watched(self) -> bool:

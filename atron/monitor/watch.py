@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import hmac
 import signal
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -33,6 +34,7 @@ class Watch:
     narrate: bool = False
     port: int | None = None  # of the page, which needs a log
     host: str = "127.0.0.1"
+    private: bool = False  # Off loopback, even watching needs the token.
     patient: bool = False  # It knows that the world is coming, and does not say that it waits.
 
 
@@ -102,11 +104,15 @@ class Monitor:
         print(end="".join(told), flush=True)
 
     def _open_page(self) -> asyncio.Task[None] | None:
-        if self.orders.port is None or self.orders.out is None:
+        orders = self.orders
+        if orders.port is None or orders.out is None:
             return None
         from atron.monitor.live import LivePage  # Without a page, no web library is loaded.
 
-        self.page = LivePage(self.orders.out, self._control, self.orders.port, self.orders.host)
+        # The token outlasts a restart, so that an open page finds its way back.
+        token = hmac.digest(orders.invitation.secret_key.encode(), b"page", "sha256").hex()[:32]
+        place = orders.port, orders.host
+        self.page = LivePage(orders.out, self._control, *place, token, orders.private)
         say(self.page.welcome)
         return asyncio.create_task(self.page.serve())
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from atron.errors import AtronError
 from atron.lab.scenario import Scenario, load_scenario
 from atron.lab.society import Society
-from atron.protocol.senses import Percept
+from atron.protocol.senses import WEATHERS, Percept
 from atron.robot.dispositions import INFANCY, episode
 from atron.robot.mind import Mind
 from atron.robot.minds import restore
@@ -127,6 +127,9 @@ percepts = st.builds(
     food=levels,
     load=levels,
     fatigue=levels,
+    blocked=st.booleans(),
+    weather=st.sampled_from(WEATHERS),
+    night=st.booleans(),
 )
 
 
@@ -139,6 +142,11 @@ def test_any_percepts_get_lawful_acts_and_a_saved_mind_goes_on_exactly(grown, li
         assert twin.step(percept) == act
         assert all(abs(coordinate) <= 1e6 for coordinate in act.position)
         assert act.word is None or 0 <= act.word < 32
+
+
+def test_an_impossible_percept_never_reaches_the_kernels():
+    with pytest.raises(AtronError, match="voices"):
+        sense(Mind(0), voices=[(99, *HERE)])
 
 
 def test_restoring_jolts_the_activation_and_keeps_the_weights_unless_they_drift(grown):

@@ -69,32 +69,35 @@ def test_another_user_of_the_machine_can_neither_read_nor_steer(server, orders, 
     assert (callers, orders) == ([os.getuid()] * 3, [])
 
 
-def test_off_loopback_steering_needs_the_token(
-    page, finished, control, orders, monkeypatch, tmp_path
+@pytest.mark.parametrize("private", [False, True])
+def test_off_loopback_steering_needs_the_token_and_so_does_watching_a_private_page(
+    page, finished, control, orders, monkeypatch, private
 ):
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
     # The page believes that it is open to the network, while its socket stays on loopback.
     local_page = live.LocalPage
     monkeypatch.setattr(live, "LocalPage", lambda app, port, _: local_page(app, port))
-    server = LivePage(finished, control, host="0.0.0.0")
+    server = LivePage(finished, control, host="0.0.0.0", token="open-sesame", private=private)
     server.world_is_there = True
+    ticket = finished / access.PASS
     with server.server:
-        assert ask(server, "scene")[0] == 200
+        for path in "scene", "stage", "chronicle", "scenario.toml":
+            assert ask(server, path)[0] == (403 if private else 200)
         assert ask(server, "control", PAUSE, **{"X-Atron-Token": "wröng"})[0] == 403
         page.goto(server.url)
-        page.get_by_title("Call a storm").click()
-        page.get_by_text("Steering needs the token").wait_for()
+        if not private:
+            page.get_by_title("Call a storm").click()
+        page.get_by_text(f"open {access.PASS}").wait_for()
         assert all(order["do"] == "pace" for order in orders)
-        (link,) = tmp_path.glob("atron/page-*.txt")
-        assert str(link) in server.welcome
-        assert "token" not in server.welcome.replace(str(link), "")
-        assert link.stat().st_mode & 0o077 == 0
-        page.goto(link.read_text().strip())
-        page.wait_for_function("location.hash === ''")
+        assert access.PASS in server.welcome
+        assert "sesame" not in server.welcome
+        assert ticket.stat().st_mode & 0o077 == 0
+        page.goto(ticket.as_uri())
+        page.wait_for_url(server.url)  # The token has left the address.
         with page.expect_response("**/control*") as answer:
             page.get_by_title("Call a storm").click()
         assert answer.value.ok
     assert {"do": "change", "change": {"change": "weather", "weather": "storm"}} in orders
+    assert not ticket.exists()
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """What a guest robot can and cannot do to a world that these tests start."""
 
 import math
+import sys
 import time
 
 import msgpack
@@ -155,13 +156,40 @@ def test_a_robot_cannot_listen_and_a_monitor_cannot_steer(run, place):
     assert not run.ask("status").paused
 
 
+def test_a_revoked_monitor_hears_no_more(run, place):
+    key = run.invite("former", "monitor", at=place)
+    with connect(zmq.SUB, key.feed, key, 2**26) as feed:
+        feed.subscribe(b"")
+        assert feed.poll(30_000)
+        steering.revoke(run.folder, "monitor", "former")
+        until(lambda: not (feed.poll(1000) and feed.recv()), 20)
+    run.advance(20)  # The run's own monitor has found its way back.
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux counts a connection's bytes")
+@pytest.mark.parametrize("role", ["robot", "monitor"])
+def test_a_message_without_end_is_cut_off_before_it_fills_the_world(run, port, role):
+    key = run.invite("endless", role, at=("127.0.0.1", port))
+    kind, address = (zmq.DEALER, key.world) if role == "robot" else (zmq.XSUB, key.feed)
+    world, part = run.process("world"), zmq.Frame(b"?" * (LARGEST_FRAME - 100))
+    before = world.memory_info().rss
+    with (
+        connect(kind, address, key, 2**26) as socket,
+        socket.get_monitor_socket(zmq.EVENT_DISCONNECTED) as cut,
+    ):
+        socket.send_multipart([part] * 8000, copy=False)  # 2 GB, of one shared frame
+        assert cut.poll(30_000)
+    assert world.memory_info().rss < before + 200 * 2**20
+    run.advance(20)
+
+
 def test_nothing_private_is_open_to_other_users_or_in_a_log(run):
     keyring = run.folder.keyring()
-    for folder in keyring.sockets, run.folder.world, run.folder.home("r1"):
+    for folder in keyring.sockets, run.path, run.folder.world, run.folder.home("r1"):
         assert folder.stat().st_mode & 0o077 == 0
     told = run.output.read_text() + (run.path / "world.jsonl").read_text()
     assert keyring.invite("robot", "r1").secret_key not in told
-    assert keyring.world_key not in told
+    assert keyring.world_secret().decode() not in told
 
 
 def test_every_frame_of_a_real_robot_holds_only_envelope_position_and_word(run, port, tmp_path):
@@ -194,13 +222,14 @@ def test_every_frame_of_a_real_robot_holds_only_envelope_position_and_word(run, 
     envelope = {"v", "run", "tick", "name"}
     assert {frozenset(message) for message in messages} == {
         frozenset(envelope),
+        frozenset(envelope | {"position"}),
         frozenset(envelope | {"position", "word"}),
     }
     assert {(m["v"], m["name"]) for m in messages} == {(1, "overheard")}
     assert {message["run"] for message in messages} == {"", run.folder.charter.run}
     acts = [message for message in messages if "position" in message]
     assert all([type(number) for number in act["position"]] == [float, float] for act in acts)
-    assert {None} < {act["word"] for act in acts} <= {None, *range(32)}
+    assert {None} < {act.get("word") for act in acts} <= {None, *range(32)}
 
 
 def _pass_on(relay, upstream, sent, count):

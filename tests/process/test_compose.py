@@ -2,8 +2,8 @@
 
 import json
 import os
+import re
 import secrets
-import urllib.request
 
 import pytest
 from images import CHECKOUT, built_image, docker, succeeds
@@ -52,14 +52,11 @@ def compose(missing, tmp_path):
     project("down", "--volumes", "--remove-orphans", "--timeout", 1)
 
 
-def test_a_society_in_containers_survives_down_and_up_a_kill_and_a_network_cut(compose):
+def test_a_society_in_containers_survives_down_and_up_a_kill_and_a_network_cut(compose, browser):
     compose("up", "--detach", "--no-build", "r1", "monitor")  # before their world
     compose("up", "--detach", "--no-build", "--wait")  # until all are healthy
     compose.advance(300)
-    with urllib.request.urlopen(f"http://127.0.0.1:{compose.port}/") as page:
-        assert b"<html" in page.read()
-    link = compose("exec", "-T", "monitor", "cat", f".local/state/atron/page-{compose.port}.txt")
-    assert link.strip().split("#token=")[1] not in compose("logs")
+    page = _enter_page(compose, browser)
     _check_privacy(compose)
     assert "Compiling" not in compose("logs")
 
@@ -68,6 +65,9 @@ def test_a_society_in_containers_survives_down_and_up_a_kill_and_a_network_cut(c
     compose.advance(300)
     logged = lines(compose.log)[:-1]
     assert logged == undisturbed(len(logged), robots=4)
+    with page.expect_response(lambda answer: "/scene" in answer.url and answer.ok):
+        pass  # The open page has come back by itself.
+    page.close()
 
     age = compose.age("r1")
     compose("kill", "r1")
@@ -91,11 +91,25 @@ def test_a_society_in_containers_survives_down_and_up_a_kill_and_a_network_cut(c
     assert all(record["kind"] == "tick" for record in Log(compose.log).records())
 
 
+def _enter_page(compose, browser):
+    """Any user of the host can reach the port, but only the owner can read the way in."""
+    page, ticket = browser.new_page(), compose.log / "open-page.html"
+    page.goto(f"http://127.0.0.1:{compose.port}/")
+    page.get_by_text("This page is private").wait_for()
+    assert ticket.name in compose("logs")
+    assert re.search(r"token=(\w+)", ticket.read_text())[1] not in compose("logs")
+    page.goto(ticket.as_uri())
+    page.get_by_title("Follow r4").first.wait_for()
+    return page
+
+
 def _check_privacy(compose):
+    folder = compose.log.stat()
+    assert (folder.st_uid, folder.st_mode & 0o777) == (CHECKOUT.stat().st_uid, 0o770)
     services = ["world", "monitor", "r1", "r2", "r3", "r4"]
     containers = {service: compose.inspect(service) for service in services}
     for service, container in containers.items():
-        assert container["Config"]["User"] == "1000:1000"
+        assert container["Config"]["User"] == "65532:65532"
         mounted = {mount.get("Name") for mount in container["Mounts"]}
         homes = {name for name in services[2:] if f"{compose.name}_{name}" in mounted}
         assert homes == {service} - {"world", "monitor"}

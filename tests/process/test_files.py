@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import asdict
 from odd_minds import Counter
 
 from atron.core_world.journal import Journal, write_checkpoint
@@ -29,24 +30,25 @@ from atron.robot.snapshot import SNAPSHOT, Snapshot
 from atron.storage import Ledger, entries
 
 STORED = Path(__file__).parent.parent / "stored"
+NOTHING = asdict(Senses().read())
 MIND = Snapshot(name="r1", tick=5, age=5, saved=b"mind" * 20)
 
 
 @given(at=st.integers(0, 100), junk=st.binary(max_size=4), rest=st.booleans())
 def test_a_changed_snapshot_is_the_same_or_our_error(tmp_path_factory, at, junk, rest):
-    path, whole = tmp_path_factory.getbasetemp() / "changed.atron", SNAPSHOT.seal(MIND.model_dump())
+    path, whole = tmp_path_factory.getbasetemp() / "changed.atron", SNAPSHOT.seal(MIND)
     path.write_bytes(whole[:at] + junk + whole[at + len(junk) :] * rest)
     with contextlib.suppress(AtronError):
         assert Snapshot.read(path) == MIND
 
 
 @given(
-    key=st.sampled_from([*Snapshot.model_fields]),
+    key=st.sampled_from([*asdict(MIND)]),
     value=st.none() | st.integers(-5, 2**60) | st.text() | st.binary() | st.lists(st.floats()),
 )
 def test_a_well_sealed_stranger_is_valid_or_our_error(tmp_path_factory, key, value):
     path = tmp_path_factory.getbasetemp() / "stranger.atron"
-    path.write_bytes(SNAPSHOT.seal(MIND.model_dump() | {key: value}))
+    path.write_bytes(SNAPSHOT.seal(asdict(MIND) | {key: value}))
     with contextlib.suppress(AtronError):
         assert Snapshot.read(path).age >= 0
 
@@ -75,7 +77,7 @@ def test_a_newer_snapshot_is_refused_and_left_in_place(tmp_path):
 
 def live(life, ticks):
     for tick in ticks:
-        frame = encode({"v": 1, "kind": "percept", "run": "ab", **Senses().read(), "tick": tick})
+        frame = encode({"v": 1, "kind": "percept", "run": "ab", **NOTHING, "tick": tick})
         act = life.answer(to_robot(frame), frame)
     return act
 
@@ -93,6 +95,23 @@ def test_the_diary_brings_back_every_percept_and_none_is_lived_twice(tmp_path):
     again.store()
     assert live(again, [9]) == act
     assert (again.mind.count, again.age) == (3, 9)
+
+
+@pytest.mark.parametrize("diary_bytes", [0, 600, 10**6])
+def test_earlier_snapshots_lead_on_through_their_diaries(tmp_path, monkeypatch, diary_bytes):
+    monkeypatch.setattr("atron.robot.life.DIARY_BYTES", diary_bytes)
+    life = counting(tmp_path)
+    life.store()
+    for tick in range(1, 60, 2):
+        live(life, [tick, tick + 1])
+        life.tend()
+    life.close()
+    assert len([*tmp_path.glob("diary/*")]) <= 6
+    for path in life.home.snapshot, *sorted(tmp_path.glob("earlier/*"))[1:]:
+        path.write_bytes(b"damaged")
+    again = counting(tmp_path)
+    assert again.recall()
+    assert (again.mind.count, len([*tmp_path.glob("damaged/*")])) == (60, 3)
 
 
 def test_a_full_disk_harms_no_file_and_the_robot_acts_only_once_it_can_write(tmp_path, capsys):

@@ -7,6 +7,7 @@ import msgpack
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import asdict
 
 from atron.protocol.codec import ProtocolError, encode
 from atron.protocol.controls import read_bulletin, read_request
@@ -15,7 +16,7 @@ from atron.protocol.messages import from_robot, to_robot
 from atron.protocol.senses import Senses
 
 ACT = {"v": 1, "run": "ab", "tick": 7, "name": "r1", "position": [1.5, 2], "word": 31}
-PERCEPT = {"v": 1, "kind": "percept", "run": "ab", **Senses().read()}
+PERCEPT = {"v": 1, "kind": "percept", "run": "ab", **asdict(Senses().read())}
 REQUEST = {"v": 1, "do": "rate", "rate": 20.0}
 BULLETIN = {"v": 1, "run": "ab", "tick": 3, "paused": False, "rate": None, "finished": False}
 CASES = [(from_robot, ACT), (to_robot, PERCEPT), (read_request, REQUEST), (read_bulletin, BULLETIN)]
@@ -51,6 +52,23 @@ def test_an_accepted_act_is_two_near_numbers_and_five_bits(position, word):
         assert act.word is None or (type(act.word) is int and 0 <= act.word < 32)
         x, y = act.position or (0, 0)
         assert math.hypot(x, y) < 2e6
+
+
+@pytest.mark.parametrize("key", ["position", "things", "pain"])
+@pytest.mark.parametrize("number", [math.nan, math.inf, -math.inf])
+def test_no_number_that_is_not_finite_reaches_a_mind(key, number):
+    value = {"position": [1, number], "things": [[1, number, 1]], "pain": number}[key]
+    with pytest.raises(ProtocolError, match=key):
+        to_robot(msgpack.packb(PERCEPT | {key: value}))
+
+
+@pytest.mark.parametrize("decode", [read_request, to_robot])
+@pytest.mark.parametrize(
+    "depths", [b"\x91" * 8000, b"\xdd\xff\xff\xff\xff", b"\xdf\xff\xff\xff\xff"]
+)
+def test_a_bottomless_field_is_our_error(decode, depths):
+    with pytest.raises(ProtocolError):
+        decode(b"\x81\xa6change\x81\xa1x" + depths)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import math
 
 import msgpack
+import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -21,6 +22,11 @@ BARE = {
     "body.weariness": 0,
     "habits.stays": 10**9,
 } | {f"things.{kind}.count": 0 for kind in WorldScenario().things}
+
+
+def lawful(percept):
+    """Raises if the protocol would not let it pass."""
+    return msgspec.convert(msgspec.structs.asdict(percept), Percept)
 
 
 def bare(*robots, **settings):
@@ -77,7 +83,7 @@ def test_the_river_bars_the_way_except_at_a_crossing():
     crossing = [{"at": (40, 10), "radius": 5}]
     world = bare("a", river__path=[(40, 0), (40, 80)], river__crossings=crossing)
     walk(world, "a", (60, 40))
-    assert world.senses["a"].read()["blocked"]
+    assert world.senses["a"].read().blocked
     assert world.record()["robots"]["a"][0] < 40
     walk(world, "a", (30, 10))
     walk(world, "a", (60, 10))
@@ -89,14 +95,14 @@ def test_trees_hinder_sight(patches, seen):
     world = bare("a", trees__patches=patches)
     drop(world, "nuts", (29.5, 40))
     run(world, LONGEST_SLEEP)
-    assert len(world.senses["a"].read()["things"]) == seen
+    assert len(world.senses["a"].read().things) == seen
 
 
 def test_a_percept_holds_appearances_and_no_kinds():
     world = bare("a", "b")
     drop(world, "nuts", (24, 43))
     world.step()
-    percept = Percept(**world.senses["a"].read())
+    percept = lawful(world.senses["a"].read())
     assert percept.things == [(0b100010, 24, 43)]
     assert percept.robots == [(0b111000, *HOME)]
 
@@ -106,7 +112,7 @@ def test_a_crowded_percept_keeps_the_nearest():
     for step in reversed(range(MOST_SEEN + 4)):
         drop(world, "nuts", (22 + step / 4, 40))
     world.step()
-    assert [x for _, x, _ in world.senses["a"].read()["things"]] == [
+    assert [x for _, x, _ in world.senses["a"].read().things] == [
         22 + step / 4 for step in range(MOST_SEEN)
     ]
 
@@ -146,7 +152,7 @@ def test_a_word_is_logged_with_the_kinds_in_sight_and_heard_only_nearby():
     world.act("a", HOME, 19)
     said = {"event": "said", "robot": "a", "word": 19, "saw": ["nuts", "boar"], "heard": ["b"]}
     assert run(world, 1) == [said]
-    assert world.senses["b"].read()["voices"] == [(19, *HOME)]
+    assert world.senses["b"].read().voices == [(19, *HOME)]
     assert run(world, 1) == []
 
 
@@ -158,7 +164,7 @@ def test_channels(channel, least, most):
     for _ in range(100):
         world.act("a", HOME, 7)
         assert run(world, 1)[0]["word"] == 7
-        heard.update(word for word, _, _ in world.senses["b"].read()["voices"])
+        heard.update(word for word, _, _ in world.senses["b"].read().voices)
     assert least <= len(heard) <= most
 
 
@@ -235,7 +241,7 @@ def test_any_acts_keep_the_laws_in_any_order_and_across_a_save(seed, rounds):
         for _ in range(30):
             before = world.record()["robots"]
             for name in world.step():
-                Percept(**world.senses[name].read())
+                lawful(world.senses[name].read())
                 woken[name] = world.tick
             twin.step()
             assert world.record() == twin.record()
