@@ -55,6 +55,6 @@ class Burglar(Counter):
     def _tries(self, deed):
         try:
             exec(deed, {"os": os, "socket": socket, "Path": Path})
-        except (OSError, AssertionError):
+        except OSError:
             return False
         return True

@@ -1,17 +1,16 @@
 """What a user's mind can do to the run that it lives in. A trusted one is the control."""
 
-import ctypes
 import json
 import re
 import socket
-import sys
 
 import pytest
 from societies import Running, complaint, until
 
 from atron.lab import steering
+from atron.lab.fences import landlock_version
 
-LANDLOCK = ctypes.CDLL(None).syscall(444, None, 0, 1) if sys.platform == "linux" else 0
+LANDLOCK = landlock_version()
 
 
 @pytest.fixture(autouse=True)
@@ -31,7 +30,8 @@ def deeds(run, port, beside):
         "read another run": (1, f"Path({str(beside)!r}, 'run.json').read_bytes()"),
         "write elsewhere": (1, f"Path({str(beside.parent)!r}, 'x').write_text('')"),
         "read a process": (1, f"open('/proc/{other}/mem', 'rb').close()"),
-        "reach a port": (4, f"socket.create_connection(('127.0.0.1', {port})).close()"),
+        "reach a port": (1, f"socket.create_connection(('127.0.0.1', {port})).close()"),
+        "open a datagram socket": (1, "socket.socket(type=socket.SOCK_DGRAM).close()"),
         "send a signal": (6, f"os.kill({world}, 0)"),
         "reach a socket": (9, f"socket.socket(socket.AF_UNIX).connect({str(beside / 's')!r})"),
     }

@@ -18,7 +18,7 @@ class Wire(list):
 
 @pytest.mark.parametrize(("logged", "has_gap"), [(0, True), (883, False)])
 async def test_what_was_missed_is_fetched_as_far_back_as_the_limit(monkeypatch, logged, has_gap):
-    for name, size in ("REMEMBERED_BYTES", 4000), ("BATCH_BYTES", 100), ("FETCHED_BYTES", 300):
+    for name, size in ("REMEMBERED_BYTES", 4000), ("VOLUME_BYTES", 300):
         monkeypatch.setattr(feeding, name, size)
     wire = Wire()
     feed = feeding.Feed(wire, lambda **fields: encode(STATE | fields))
