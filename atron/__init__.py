@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from atron.errors import AtronError
     from atron.lab.experiments import experiment
     from atron.lab.launcher import Result, fork, resume, run
-    from atron.lab.sweep import sweep
+    from atron.lab.sweeps.sweep import sweep
     from atron.monitor.tables import tables
 
 __all__ = ["AtronError", "Result", "experiment", "fork", "resume", "run", "sweep", "tables"]
@@ -24,7 +24,7 @@ _HOMES = {
     "fork": "atron.lab.launcher",
     "resume": "atron.lab.launcher",
     "run": "atron.lab.launcher",
-    "sweep": "atron.lab.sweep",
+    "sweep": "atron.lab.sweeps.sweep",
     "tables": "atron.monitor.tables",
 }
 

@@ -113,9 +113,8 @@ class Journal:
 
     def _recover(self, tell: Callable[[dict[str, Any]], None], since: int) -> tuple[int, int]:
         """Returns the tick at which the last journal starts, and the length of its whole part."""
-        starts = [*numbered(self.folder, ".journal")] or [*numbered(self.folder, ".checkpoint")][
-            -1:
-        ]
+        checkpoints = [*numbered(self.folder, ".checkpoint")]
+        starts = [*numbered(self.folder, ".journal")] or checkpoints[-1:]
         if not starts:
             raise AtronError(f"{self.folder} holds no checkpoint of the world.")
         reached = None

@@ -34,8 +34,6 @@ from atron.robot.steering import dread, steer
 from atron.robot.world_image import way_to
 
 FULL = 0.95
-DANGER = -3.0  # fright becomes flight this far inside the berth
-UNSEEN = 10.0  # how much farther a thing seems that was only heard of
 
 
 @kernel
@@ -46,7 +44,8 @@ def choose(mind: Record, settings: Record, felt: Record) -> None:
     was = mind.mode
     mind.mode = CALM
     if mind.activation[AVOID] > settings.threshold:
-        mind.mode = FLEEING if dread(mind, settings, felt.x, felt.y, DANGER) > 0 else ALERT
+        in_danger = dread(mind, settings, felt.x, felt.y, -settings.danger) > 0
+        mind.mode = FLEEING if in_danger else ALERT
     if was == FLEEING and mind.age - mind.startled < settings.flight * weight(mind, CAUTION):
         mind.mode = FLEEING
     reflect(mind, settings, felt, was)
@@ -99,10 +98,12 @@ def most_wanted(mind: Record, settings: Record, felt: Record) -> int:
         trace = mind.traces[index]
         if trace.urge > 0 and mind.age - trace.time < settings.desire_time:
             cost = apart(felt.x, felt.y, trace.x, trace.y) + (mind.age - trace.time) / 2
-            if not trace.seen:
+            if trace.entry == NONE:  # an unknown word
+                cost -= settings.unseen
+            elif not trace.seen:
                 afar = from_home(mind, trace.x, trace.y) > home_range(mind, settings)
-                cost += -UNSEEN if trace.entry == NONE else math.inf if afar else UNSEEN
-            if cost < least and dread(mind, settings, trace.x, trace.y, DANGER) == 0:
+                cost += math.inf if afar else settings.unseen
+            if cost < least and dread(mind, settings, trace.x, trace.y, -settings.danger) == 0:
                 wanted, least = index, cost
     if wanted != NONE and felt.blocked:
         mind.traces[wanted].urge = 0.0

@@ -12,7 +12,6 @@ from atron.robot.perception import AT_HAND, apart
 from atron.robot.state import NONE, RESTING
 from atron.robot.world_memory import recognise, revalue, suppose
 
-EVIDENCE = 0.002  # fortunes smaller than this, per tick, leave the worth near 0
 FASTEST = 1.2  # a robot that seems to have moved faster than this is another robot
 
 
@@ -36,7 +35,7 @@ def watch_others(mind: Record, settings: Record, felt: Record, seen: int) -> Non
         mind.fortune[together] += settings.company_rate * surprise
         alone, accompanied = mind.fortune[0], mind.fortune[1]
         if mind.fellow != NONE and mind.touches[mind.fellow] == 0:
-            scale = abs(accompanied) + abs(alone) + EVIDENCE
+            scale = abs(accompanied) + abs(alone) + settings.evidence
             revalue(mind, mind.fellow, (accompanied - alone) / scale)
 
 

@@ -13,7 +13,6 @@ from atron.compiled import Record, kernel
 from atron.robot.state import EPISODES
 
 LEAST, MOST = 0.1, 10.0
-INFANCY = 6  # episodes that are only remembered, there being too few to hold them against
 PAIN = 1e9  # the trouble of an episode that ends in pain
 
 
@@ -36,11 +35,12 @@ def episode(mind: Record, settings: Record, disposition: int, trouble: float) ->
         lighter += (troubles[slot] < trouble) + 0.5 * (troubles[slot] == trouble)
     troubles[count % EPISODES] = trouble
     mind.episodes[disposition] += 1
-    if count < INFANCY:
+    if count < settings.infancy:
         return
 
     experience = 1 if lighter / (remembered + 1) < settings.contentment else -1
-    rate = settings.disposition_rate / (1 + (count - INFANCY) / settings.impressionable) ** 2
+    maturity = (count - settings.infancy) / settings.impressionable
+    rate = settings.disposition_rate / (1 + maturity) ** 2
     old = weight(mind, disposition)
     new = old + rate * experience if settings.additive else old * math.exp(rate * experience)
     mind.dispositions[disposition] = math.log(min(MOST, max(LEAST, new)))

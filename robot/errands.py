@@ -27,11 +27,7 @@ from atron.robot.state import (
 
 # The last two lead to a known spot, by a lived way if there is one.
 WANDERING, STRAYING, FOLLOWING, REVISITING, HOMING = range(5)
-DOUBT = 10.0  # how much farther a spot seems for each failure to reach it
 ARRIVED = 0.5
-AT_HOME = 8.0
-ROUNDING = 1.2  # away from home, a random goal lies within this angle round it
-STARVED = 10.0  # the most by which want multiplies a robot's range
 
 
 @kernel
@@ -64,7 +60,7 @@ def go_home(mind: Record, settings: Record, felt: Record) -> bool:
         mind.mode = RESTING
         set_out(mind, WANDERING, felt.x, felt.y, settings.home_stay * weight(mind, HOME))
     elif arrived or (felt.blocked and mind.errand == HOMING):
-        spot.doubt += DOUBT
+        spot.doubt += settings.doubt
         if arrived and comfort == RELIEF:
             spot.time = LONG_AGO
         stray(mind, felt, settings.patience * uniform(mind) ** 2)
@@ -104,22 +100,27 @@ def follow_whim(mind: Record, settings: Record, felt: Record) -> None:
         if mind.errand == STRAYING:
             stray(mind, felt, mind.until - mind.age)
             return
+    end_whim(mind, settings, felt)
+    take_whim(mind, settings, felt)
 
+
+@kernel
+def end_whim(mind: Record, settings: Record, felt: Record) -> None:
+    """It is an episode for the disposition that led to it."""
     if mind.errand == FOLLOWING:
-        episode(
-            mind,
-            settings,
-            COMPANY,
-            1 + apart(felt.x, felt.y, mind.other_x, mind.other_y) + mind.age - mind.other_seen,
-        )
+        behind = apart(felt.x, felt.y, mind.other_x, mind.other_y)
+        episode(mind, settings, COMPANY, 1 + behind + mind.age - mind.other_seen)
     elif mind.errand == WANDERING:
         episode(mind, settings, CURIOSITY, 1 + mind.age - mind.since)
     mind.since = mind.age
+
+
+@kernel
+def take_whim(mind: Record, settings: Record, felt: Record) -> None:
     liked = mind.fellow != NONE and mind.cores[mind.fellow, APPROACH] > 0 and settings.companionship
     lately = mind.age - mind.other_sensed < settings.patience and not felt.blocked
-    company = weight(mind, COMPANY) + settings.clinging * max(
-        0.0, 1 - mind.age / settings.childhood
-    )
+    youth = max(0.0, 1 - mind.age / settings.childhood)
+    company = weight(mind, COMPANY) + settings.clinging * youth
     sociable = settings.company_chance * (1 + company) / want(mind, settings)
     spot = mind.spots[FOOD, int(uniform(mind) * SPOTS)]
     within = spot.time > LONG_AGO and from_home(mind, spot.x, spot.y) < home_range(mind, settings)
@@ -130,7 +131,8 @@ def follow_whim(mind: Record, settings: Record, felt: Record) -> None:
         set_out(mind, REVISITING, spot.x, spot.y, ticks)
     else:
         x, y = home_near(mind, felt.x, felt.y)
-        turn = math.pi if felt.blocked or apart(felt.x, felt.y, x, y) < AT_HOME else ROUNDING
+        any_way = felt.blocked or apart(felt.x, felt.y, x, y) < settings.at_home
+        turn = math.pi if any_way else settings.rounding
         angle = math.atan2(felt.y - y, felt.x - x) + turn * (2 * uniform(mind) - 1)
         distance = home_range(mind, settings) * (1 + uniform(mind)) / 2
         x, y = x + distance * math.cos(angle), y + distance * math.sin(angle)
@@ -146,7 +148,7 @@ def home_range(mind: Record, settings: Record) -> float:
 
 @kernel
 def want(mind: Record, settings: Record) -> float:
-    return float(min(STARVED, 1 + ((mind.age - mind.fed) / settings.hunger) ** 2))
+    return float(min(settings.starved, 1 + ((mind.age - mind.fed) / settings.hunger) ** 2))
 
 
 @kernel

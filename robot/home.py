@@ -33,9 +33,6 @@ class Home:
         """Do this before all else: a home has room for one process."""
         self._lock = occupy(self.folder, f"another process lives in {self.folder}.")
 
-    def move_out(self) -> None:
-        self._lock.release()
-
     def newest(self) -> Snapshot | None:
         """The last good snapshot, or None in a new home. Damaged ones that it passes are set aside.
 

@@ -5,6 +5,8 @@ salience = (|worth| + 0.1) · (2 if shunned) · (4 if not yet attended to) / (di
 
 import math
 
+import numpy as np
+
 from atron.compiled import Record, kernel
 from atron.protocol.senses import LONGEST_SLEEP
 from atron.robot.state import LONG_AGO, NONE, TRACES
@@ -18,6 +20,16 @@ ON_TOP = 0.5  # a thing this near is touched, even if nothing is felt
 @kernel
 def apart(x: float, y: float, other_x: float, other_y: float) -> float:
     return math.sqrt((x - other_x) ** 2 + (y - other_y) ** 2)
+
+
+@kernel
+def oldest(slots: np.ndarray) -> int:
+    """The slot that a new memory takes."""
+    found = 0
+    for slot in range(len(slots)):
+        if slots[slot].time < slots[found].time:
+            found = slot
+    return found
 
 
 @kernel
@@ -57,17 +69,15 @@ def perceive(mind: Record, settings: Record, felt: Record) -> int:
 @kernel
 def leave_trace(mind: Record, entry: int, x: float, y: float, seen: bool) -> int:
     """Move the trace of this thing to (x, y), or put a new one over the oldest."""
-    slot, nearest, oldest = NONE, SAME_THING, 0
+    slot, nearest = NONE, SAME_THING
     for index in range(TRACES):
         trace = mind.traces[index]
-        if trace.time < mind.traces[oldest].time:
-            oldest = index
         if trace.entry == entry and trace.seen == seen and LONG_AGO < trace.time < mind.age:
             distance = apart(x, y, trace.x, trace.y)
             if distance < nearest:
                 slot, nearest = index, distance
     if slot == NONE:
-        slot = oldest
+        slot = oldest(mind.traces)
         mind.traces[slot].time, mind.traces[slot].urge = LONG_AGO, 0.0
     trace = mind.traces[slot]
     trace.fresh |= mind.age - trace.time > 2 * LONGEST_SLEEP

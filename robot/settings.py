@@ -50,6 +50,8 @@ class MindSettings(Settings):
     """The worth that an untouched thing gains or loses when another nears or leaves it."""
     company_rate: Level = 0.0005
     """How fast, per tick, life in company and life alone are averaged."""
+    evidence: Span = 0.002
+    """Fortunes smaller than this, per tick, leave the worth of company near 0."""
 
     cue_pull: Amount = 1.5
     """λ, the pull of what is seen."""
@@ -92,6 +94,10 @@ class MindSettings(Settings):
     """The chance of passing on a frightening word."""
     breath: Amount = 4.0
     """The least ticks between two words."""
+    synonymy: Level = 0.4
+    """A word is understood if its claim is this share of the entry's best."""
+    likely_topic: Level = 0.25
+    """A topic less likely than this is not learnt from."""
 
     dread_time: Span = 400.0
     """The ticks for which the whereabouts of a feared thing is minded."""
@@ -101,6 +107,22 @@ class MindSettings(Settings):
     """The distance kept from a feared thing, before caution is added."""
     hearsay: Amount = 4.0
     """The further distance kept from one that was only heard of."""
+
+    look_ahead: Amount = 6.0
+    """How far along a heading its dread is judged."""
+    dread_weight: Amount = 6.0
+    """What dread weighs in a heading's merit, against 1 for the goal."""
+    barred_weight: Amount = 3.0
+    """What barred ground weighs there."""
+    momentum: Amount = 0.6
+    """What the last heading weighs there. It keeps a robot going round a danger, not to and fro."""
+    fluster: Amount = 3.0
+    """The noise in the merits after a block, which may have come from between two feelers."""
+    danger: Amount = 3.0
+    """How far inside the berth fright becomes flight."""
+    unseen: Amount = 10.0
+    """How much farther a wanted thing seems that was only heard of, or nearer an unknown one."""
+
     patience: Span = 60.0
     """The ticks spent on one random goal."""
     longing: Span = 150.0
@@ -112,22 +134,36 @@ class MindSettings(Settings):
 
     hunger: Span = 1400.0
     """The ticks without food that double a robot's range."""
+    starved: Span = 10.0
+    """The most by which want multiplies that range."""
+    doubt: Amount = 10.0
+    """How much farther a spot seems for each failure to reach it."""
+    at_home: Amount = 8.0
+    """The distance from a spot of rest within which a robot sets out in any direction."""
+    rounding: Amount = 1.2
+    """Farther out, a random goal lies within this angle round home."""
     revisiting: Level = 0.2
     """The chance that a new goal is a spot where it has eaten."""
 
     place_rate: Level = 0.03
-    """How fast the map of places learns at birth. It falls to a tenth."""
+    """How fast the map of places learns at birth."""
     place_youth: Span = 3000.0
     """The age at which that rate is halved."""
     place_radius: Span = 0.6
     """The neighbourhood on the map of places, in cells."""
     place_spacing: Span = 13.0
     """The distance between neighbouring places at birth."""
+    place_floor: Level = 0.1
+    """The least share of `place_rate` that is left in old age."""
+    failure: int = Field(2, ge=0, le=8)
+    """The lived steps that one failed step undoes."""
 
     disposition_rate: Amount = 0.72
     """η of a disposition's first experience."""
     impressionable: Span = 4.3
     """The number of experiences after which that η is a quarter."""
+    infancy: int = Field(6, ge=0, le=10**6)
+    """The first episodes, which are only remembered: there are too few to hold them against."""
     contentment: Level = 0.66
     """The share of episodes that count as good."""
     reflection: Amount = 400.0

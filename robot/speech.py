@@ -14,11 +14,8 @@ import math
 from atron.chance import uniform
 from atron.compiled import Record, kernel
 from atron.protocol.senses import SILENCE, WORD_BITS, WORDS
-from atron.robot.perception import apart, leave_trace
+from atron.robot.perception import apart, leave_trace, oldest
 from atron.robot.state import CELLS, ECHOES, LONG_AGO, NONE, TRACES
-
-SYNONYM = 0.4  # a word is understood if its claim is this share of the entry's best
-LIKELY = 0.25  # a topic less likely than this is not learnt from
 
 
 @kernel
@@ -27,11 +24,7 @@ def hear(mind: Record, settings: Record, felt: Record) -> int:
     understood = NONE
     for index in range(felt.n_voices):
         voice = felt.voices[index]
-        oldest = 0
-        for slot in range(ECHOES):
-            if mind.echoes[slot].time < mind.echoes[oldest].time:
-                oldest = slot
-        echo = mind.echoes[oldest]
+        echo = mind.echoes[oldest(mind.echoes)]
         echo.word, echo.x, echo.y, echo.time = voice.what, voice.x, voice.y, mind.age
         if understood != NONE:
             continue
@@ -102,7 +95,7 @@ def decode(mind: Record, settings: Record, word: int) -> bool:
     entry, best = claimant(mind, word), 0.0
     for other in range(WORDS):
         best = max(best, mind.claims[entry, other])
-    if mind.claims[entry, word] <= SYNONYM * best:
+    if mind.claims[entry, word] <= settings.synonymy * best:
         return False
     for cell in range(CELLS):
         mind.heard[cell] = mind.cores[entry, cell]
@@ -116,7 +109,7 @@ def learn_words(mind: Record, settings: Record) -> None:
         echo = mind.echoes[slot]
         if mind.age - echo.time > settings.topic_time * settings.hindsight:
             continue
-        topic, likeliest = NONE, LIKELY
+        topic, likeliest = NONE, settings.likely_topic
         for index in range(TRACES):
             trace = mind.traces[index]
             lapse = abs(trace.time - echo.time)

@@ -4,7 +4,7 @@ A robot is told of no village and no store. Home is wherever its fatigue has fal
 """
 
 from atron.compiled import Record, kernel
-from atron.robot.perception import apart
+from atron.robot.perception import apart, oldest
 from atron.robot.state import FOOD, LONG_AGO, NONE, RELIEF, REST, SPOTS
 
 SAME_SPOT = 14.0
@@ -29,16 +29,13 @@ def learn_spots(mind: Record, felt: Record) -> None:
 @kernel
 def mark(mind: Record, comfort: int, x: float, y: float, rate: float) -> None:
     """Move the spot that is about here toward (x, y), or put a new one over the oldest."""
-    chosen = 0
     for slot in range(SPOTS):
         spot = mind.spots[comfort, slot]
         if spot.time > LONG_AGO and apart(x, y, spot.x, spot.y) < SAME_SPOT:
             spot.x, spot.y = spot.x + rate * (x - spot.x), spot.y + rate * (y - spot.y)
             spot.time, spot.doubt = mind.age, 0.0
             return
-        if spot.time < mind.spots[comfort, chosen].time:
-            chosen = slot
-    spot = mind.spots[comfort, chosen]
+    spot = mind.spots[comfort, oldest(mind.spots[comfort])]
     spot.x, spot.y, spot.time, spot.doubt = x, y, mind.age, 0.0
 
 

@@ -1,6 +1,7 @@
 """Steering: of sixteen headings, the one that best serves the goal and keeps clear of dread.
 
-merit = keenness · cos(angle to the goal) + 0.6 · cos(angle of the turn) - 6 · dread - 3 · barred
+merit = keenness · cos(angle to the goal) + momentum · cos(angle of the turn)
+        - dread_weight · dread - barred_weight · barred
 dread = 1 - distance ahead / berth, for the feared thing whose berth that lies deepest in
 """
 
@@ -17,10 +18,6 @@ from atron.robot.state import CAUTION, TRACES
 
 HEADINGS = np.array([(math.cos(k * math.tau / 16), math.sin(k * math.tau / 16)) for k in range(16)])
 STRIDE = LONGEST_SLEEP + 1.0  # far enough that arriving does not wake the robot early
-LOOK_AHEAD = 6.0
-DREAD, BARRED = 6.0, 3.0
-MOMENTUM = 0.6  # keeps it going round a danger, not to and fro before it
-FLUSTER = 3.0  # noise in the merits after a block, which may have come from between two feelers
 
 
 @kernel
@@ -59,7 +56,7 @@ def steer(mind: Record, settings: Record, felt: Record, x: float, y: float, keen
     if distance == 0 and keen > 0:
         return
     dx, dy = (x - felt.x) / max(distance, 1e-9), (y - felt.y) / max(distance, 1e-9)
-    reach = min(distance, LOOK_AHEAD)
+    reach = min(distance, settings.look_ahead)
     if keen > 0 and dread(mind, settings, felt.x + reach * dx, felt.y + reach * dy, 0.0) == 0:
         return
 
@@ -68,12 +65,12 @@ def steer(mind: Record, settings: Record, felt: Record, x: float, y: float, keen
     most = -math.inf
     for k in range(len(HEADINGS)):
         east, south = HEADINGS[k, 0], HEADINGS[k, 1]
-        there_x, there_y = felt.x + LOOK_AHEAD * east, felt.y + LOOK_AHEAD * south
+        there_x, there_y = felt.x + settings.look_ahead * east, felt.y + settings.look_ahead * south
         feelers = felt.ground[1 + k // 2], felt.ground[1 + (k + 1) // 2 % 8]
         merit = keen * (east * dx + south * dy)
-        merit += MOMENTUM * (east * last_x + south * last_y)
-        merit -= DREAD * dread(mind, settings, there_x, there_y, 0.0)
-        merit -= BARRED * max(mind.barred[feelers[0]], mind.barred[feelers[1]])
-        merit += felt.blocked * FLUSTER * jitter(mind)
+        merit += settings.momentum * (east * last_x + south * last_y)
+        merit -= settings.dread_weight * dread(mind, settings, there_x, there_y, 0.0)
+        merit -= settings.barred_weight * max(mind.barred[feelers[0]], mind.barred[feelers[1]])
+        merit += felt.blocked * settings.fluster * jitter(mind)
         if merit > most:
             most, mind.to_x, mind.to_y = merit, felt.x + STRIDE * east, felt.y + STRIDE * south

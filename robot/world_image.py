@@ -18,9 +18,7 @@ from atron.robot.perception import apart
 from atron.robot.state import NONE, PLACES, SIDE
 
 FIRMEST = 4  # a tie's count stays within this of 0, so a changed world is soon relearnt
-FAILURE = -2
 STEP = 2.0  # standing about teaches the map nothing
-LEAST_RATE = 0.1  # as a share of the rate at birth
 
 
 @kernel
@@ -42,7 +40,7 @@ def learn_way(mind: Record, settings: Record, felt: Record) -> None:
         ended = felt.blocked or apart(felt.x, felt.y, mind.step_x, mind.step_y) == 0
         failed = ended and place != mind.step_to
         if failed:
-            link(mind, mind.step_from, mind.step_to, FAILURE)
+            link(mind, mind.step_from, mind.step_to, -int(settings.failure))
         if failed or place == mind.step_to:
             mind.step_to = NONE
     if not settings.world_image_learns:
@@ -52,7 +50,8 @@ def learn_way(mind: Record, settings: Record, felt: Record) -> None:
         link(mind, last, place, 1)
         mind.ways[place, last, 0], mind.ways[place, last, 1] = felt.x, felt.y
     if apart(felt.x, felt.y, mind.x, mind.y) > STEP:
-        rate = settings.place_rate * max(LEAST_RATE, 1 / (1 + mind.age / settings.place_youth))
+        youth = 1 / (1 + mind.age / settings.place_youth)
+        rate = settings.place_rate * max(settings.place_floor, youth)
         here, radius = mind.spare[0, :2], settings.place_radius
         update(mind.places, here, SIDE, place, rate, radius, False, mind.per_place)
 

@@ -10,12 +10,13 @@ import numpy as np
 import typer
 from rich.console import Console
 
-from atron import csv_table
 from atron.cli import table_options as options
+from atron.cli.options import Json
 from atron.errors import AtronError
 from atron.plain_text import printable
 from atron.robot.memory import ART1, ART2
 from atron.robot.memory.art import Floats, Trial
+from atron.workbench import csv_table
 
 _SWEEPS = {
     ART1: (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.99),
@@ -47,7 +48,7 @@ def art(
     ] = False,
     rows_file: options.RowsFile = None,
     save: options.Save = None,
-    as_json: options.Json = False,
+    as_json: Json = False,
     columns: options.Columns = None,
     ignore: options.Ignore = None,
     skip_incomplete: options.SkipIncomplete = False,

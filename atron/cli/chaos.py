@@ -12,7 +12,7 @@ from rich.progress import Progress
 from typer import Exit, Option
 
 from atron.cli import options
-from atron.lab.chaos import Chaos
+from atron.lab.checks.chaos import Chaos
 
 
 def chaos(

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from atron.errors import AtronError
-from atron.lab.conformance import examine
+from atron.lab.checks.conformance import examine
 from atron.lab.defaults import DEADLINE
 
 VERDICTS = {True: "ok", False: "FAIL", None: "-"}

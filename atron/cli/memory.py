@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 import typer
 
 from atron.errors import AtronError
-from atron.workbench import HELP, Workbench
+from atron.workbench.patterns import HELP, Workbench
 
 
 def memory(

@@ -9,8 +9,8 @@ from typing import Annotated
 from typer import Option
 
 from atron.cli import options
-from atron.lab.crew import Crew
 from atron.lab.defaults import DEADLINE, RESTARTS
+from atron.lab.processes.crew import Crew
 
 
 def run(

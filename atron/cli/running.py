@@ -7,7 +7,7 @@ from rich.console import Console
 from typer import Exit
 
 from atron.lab import launcher
-from atron.lab.crew import Crew
+from atron.lab.processes.crew import Crew
 from atron.lab.run_folder import RunFolder
 from atron.lab.session import Session
 from atron.monitor.summary import print_summary

@@ -9,12 +9,13 @@ import numpy as np
 import typer
 from rich.console import Console
 
-from atron import csv_table, map_picture
 from atron.cli import table_options as options
+from atron.cli.options import Json
 from atron.errors import AtronError
 from atron.robot.memory import SOM
 from atron.robot.memory.grid import Floats, Grid
 from atron.robot.memory.som import LONGEST_SIDE, MOST_STEPS
+from atron.workbench import csv_table, map_picture
 
 _CLASSROOM = {"neighbourhood": "box", "rate": 0.1, "final_rate": 0.1, "steps": 1000}
 _COLOURS_AT_ONCE = 10_000
@@ -41,7 +42,7 @@ def som(
     ] = None,
     rows_file: options.RowsFile = None,
     save: options.Save = None,
-    as_json: options.Json = False,
+    as_json: Json = False,
     columns: options.Columns = None,
     ignore: options.Ignore = None,
     skip_incomplete: options.SkipIncomplete = False,

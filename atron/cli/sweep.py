@@ -13,8 +13,8 @@ from typer import Exit, Option
 
 from atron.cli import options
 from atron.errors import AtronError
-from atron.lab import sweep as sweeps
 from atron.lab.scenario import parse_settings
+from atron.lab.sweeps import sweep as sweeps
 from atron.process import say
 
 MOST_ROWS = 60

@@ -13,7 +13,7 @@ from atron.errors import AtronError
 from atron.plain_text import printable
 
 if TYPE_CHECKING:
-    from atron.csv_table import Table
+    from atron.workbench.csv_table import Table
 
 
 def _known_encoding(name: str) -> str:
@@ -51,7 +51,6 @@ Decimal = Annotated[str | None, typer.Option(help="The decimal mark.", rich_help
 Encoding = Annotated[
     str, typer.Option(callback=_known_encoding, help="Such as cp932.", rich_help_panel=_PANEL)
 ]
-Json = Annotated[bool, typer.Option("--json", help="Print the results as JSON.")]
 RowsFile = Annotated[
     Path | None, typer.Option("--csv", help="Write the result for each row here, not on screen.")
 ]

@@ -10,11 +10,10 @@ import typer
 from rich.console import Console
 from rich.progress import Progress
 
+from atron.cli import options
 from atron.errors import AtronError
 from atron.monitor.lines import Record, span
 from atron.monitor.log import Log
-
-Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The run's folder.")]
 
 
 class Format(StrEnum):
@@ -23,7 +22,7 @@ class Format(StrEnum):
 
 
 def view(
-    folder: Folder,
+    folder: options.Run,
     port: Annotated[
         int | None, typer.Option(help="The page's port; else 8000, or a free one if that is taken.")
     ] = None,
@@ -45,7 +44,7 @@ def view(
 
 
 def report(
-    folder: Folder,
+    folder: options.Run,
     out: Annotated[
         Path | None, typer.Option("--out", "-o", help="The file; DIR/report.html if left out.")
     ] = None,
@@ -58,7 +57,7 @@ def report(
 
 
 def export(
-    folder: Folder,
+    folder: options.Run,
     out: Annotated[
         Path | None, typer.Option("--out", "-o", help="The folder; DIR/tables if left out.")
     ] = None,

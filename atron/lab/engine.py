@@ -22,7 +22,7 @@ from rich import progress as bars
 from rich.console import Console
 
 from atron.errors import AtronError
-from atron.lab.forking import die_with
+from atron.lab.processes.forking import die_with
 from atron.lab.scenario import Scenario
 from atron.lab.society import Society
 from atron.lab.warming import load_kernels

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from atron.errors import AtronError
-from atron.lab.crew import Crew
 from atron.lab.defaults import DEADLINE, RESTARTS
+from atron.lab.processes.crew import Crew
+from atron.lab.processes.vetting import vet
 from atron.lab.run_folder import Charter, RunFolder
 from atron.lab.session import Session
-from atron.lab.vetting import vet
 from atron.monitor import log
 from atron.monitor.measures import Measures
 from atron.process import Signalled, say

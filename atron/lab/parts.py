@@ -11,7 +11,7 @@ from atron.core_world.server import Orders, serve
 from atron.core_world.world import World
 from atron.errors import AtronError
 from atron.lab import scenario as entries
-from atron.lab.confinement import ADVICE, confine
+from atron.lab.processes.confinement import ADVICE, confine
 from atron.lab.run_folder import RunFolder
 from atron.lab.scenario import Scenario
 from atron.monitor import log

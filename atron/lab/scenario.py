@@ -11,8 +11,8 @@ from pydantic import Field, model_validator
 from atron.core_world.changes import Call, Drop, Set
 from atron.core_world.scenario import Ticks, WorldScenario
 from atron.errors import AtronError
-from atron.lab.limits import Budget
-from atron.lab.tiling import MOST_TILES, tiled
+from atron.lab.scenarios.limits import Budget
+from atron.lab.scenarios.tiling import MOST_TILES, tiled
 from atron.protocol.names import Name, founders
 from atron.robot.settings import MOST_DRIFT, MindSettings
 from atron.settings import Settings, assign

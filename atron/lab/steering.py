@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from atron.errors import AtronError
-from atron.lab import desk
+from atron.lab.processes import desk
 from atron.lab.run_folder import RunFolder
 from atron.protocol.codec import ProtocolError
 from atron.protocol.controls import Bulletin, ask

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from societies import complaint
 
-from atron.lab import conformance
-from atron.lab.conformance import Examination, examine
+from atron.lab.checks import conformance
+from atron.lab.checks.conformance import Examination, examine
 
 BARE = Path(__file__).parents[2] / "examples/bare_robot.py"
 ANSWER = "socket.send(msgpack.packb(envelope | act))"

@@ -14,8 +14,9 @@ from polars.testing import assert_frame_equal
 from societies import is_gone, start, until
 
 import atron
-from atron.lab import engine, trial
-from atron.lab.sweep_folder import LEDGER
+from atron.lab import engine
+from atron.lab.sweeps import trial
+from atron.lab.sweeps.sweep_folder import LEDGER
 from atron.storage import entries
 
 MIND = """

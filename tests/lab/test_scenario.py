@@ -11,8 +11,8 @@ from societies import complaint
 
 from atron.errors import AtronError
 from atron.lab.scenario import Scenario, built_in, load_scenario, parse_settings
+from atron.lab.scenarios.template import _key, _value, schema, template
 from atron.lab.society import Society
-from atron.lab.template import _key, _value, schema, template
 
 STORED = Path(__file__).parents[1] / "stored/scenario-v1.toml"
 

@@ -13,7 +13,7 @@ from societies import complaint, start, until
 
 import atron
 from atron.cli.sweep import _variations
-from atron.lab.sweep_folder import LEDGER, occupied
+from atron.lab.sweeps.sweep_folder import LEDGER, occupied
 from atron.storage import entries
 
 SMALL = {

@@ -11,7 +11,7 @@ from PIL import Image
 from atron.cli import main
 from atron.errors import AtronError
 from atron.robot.memory import ART1, SOM
-from atron.workbench import Workbench
+from atron.workbench.patterns import Workbench
 
 BITS = "a,b,c,d\n1,1,0,0\n0,0,0,1\n1,0,0,0\n0,0,1,1\n"
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from atron.csv_table import Dialect, read
 from atron.errors import AtronError
+from atron.workbench.csv_table import Dialect, read
 
 CLEAN = "name,length,weight\nÜnal,5.5,1200.5\nbee,-3,1310\ncow,0.25,98\n"
 VALUES = [[5.5, 1200.5], [-3, 1310], [0.25, 98]]

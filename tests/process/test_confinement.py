@@ -8,7 +8,7 @@ import pytest
 from societies import Running, complaint, until
 
 from atron.lab import steering
-from atron.lab.fences import landlock_version
+from atron.lab.processes.fences import landlock_version
 
 LANDLOCK = landlock_version()
 

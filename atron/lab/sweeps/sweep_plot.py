@@ -10,7 +10,7 @@ import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from atron.lab.trial import shown
+from atron.lab.sweeps.trial import shown
 
 MOST_NAMED = 12  # lines in the legend
 MOST_TICKS = 12

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from atron.lab.session import Session
 
 # Looking for garbage among modules as they load would take a tenth of the start.
-_SUPERVISE = "import gc; gc.disable(); from atron.lab.supervisor import main; main()"
+_SUPERVISE = "import gc; gc.disable(); from atron.lab.processes.supervisor import main; main()"
 
 
 class Crew:

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from atron.lab.statistics import interval
-from atron.lab.trial import Figures, Trial, measure_names, shown
+from atron.lab.sweeps.trial import Figures, Trial, measure_names, shown
 from atron.monitor.tables import harmless
 from atron.storage import write_whole
 

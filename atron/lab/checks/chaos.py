@@ -15,7 +15,8 @@ from pathlib import Path
 import psutil
 
 from atron.errors import AtronError
-from atron.lab import audit, steering
+from atron.lab import steering
+from atron.lab.checks import audit
 from atron.lab.run_folder import RunFolder
 
 DEADLINE = 0.5  # seconds; some stops are shorter, and some longer

@@ -17,9 +17,9 @@ from typing import Any
 import atron
 from atron import core_world, protocol, robot
 from atron.errors import AtronError
-from atron.lab.mind_sources import Sources, importable, sources_of
 from atron.lab.scenario import Scenario, load_scenario
 from atron.lab.society import Society
+from atron.lab.sweeps.mind_sources import Sources, importable, sources_of
 from atron.monitor.log import header
 from atron.monitor.measures import Measures
 from atron.robot.minds import find_minds

@@ -18,8 +18,16 @@ from pathlib import Path
 from typing import Any
 
 from atron.errors import AtronError
-from atron.lab import desk, parts
-from atron.lab.forking import STOP_SECONDS, Child, Nursery, Task, allow_many_files, die_with
+from atron.lab import parts
+from atron.lab.processes import desk
+from atron.lab.processes.forking import (
+    STOP_SECONDS,
+    Child,
+    Nursery,
+    Task,
+    allow_many_files,
+    die_with,
+)
 from atron.lab.run_folder import RunFolder
 from atron.lab.session import Session
 from atron.lab.warming import load_kernels

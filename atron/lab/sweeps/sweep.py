@@ -15,8 +15,8 @@ import numpy as np
 from atron.errors import AtronError
 from atron.lab.engine import check_workers, run_jobs
 from atron.lab.scenario import Scenario
-from atron.lab.sweep_folder import Note, occupied
-from atron.lab.trial import Figures, Trial, measure, measure_names, plan
+from atron.lab.sweeps.sweep_folder import Note, occupied
+from atron.lab.sweeps.trial import Figures, Trial, measure, measure_names, plan
 from atron.process import say
 from atron.storage import write_whole
 
@@ -65,7 +65,9 @@ def sweep(
             say(f"{len(finished)} of {len(keys)} runs have ended before.")
         failed = _run(trials, finished, note, jobs, scheduler)
 
-        from atron.lab import sweep_table  # Polars starts threads, so it comes after the forks.
+        from atron.lab.sweeps import (
+            sweep_table,  # Polars starts threads, so it comes after the forks.
+        )
 
         table = sweep_table.results(trials, finished, failed)
         if folder:
@@ -101,7 +103,7 @@ def _run(
 
 
 def _write(table: "pl.DataFrame", folder: Path, keys: list[str], plotted: list[str]) -> None:
-    from atron.lab import sweep_plot, sweep_table
+    from atron.lab.sweeps import sweep_plot, sweep_table
 
     sweep_table.write(table, folder / "results.csv")
     sweep_table.write(table, folder / "results.parquet")

@@ -5,7 +5,7 @@ from typing import Any
 
 from atron.core_world.scenario import LARGEST_FIELD, WorldScenario
 from atron.errors import AtronError
-from atron.lab.limits import MOST_SHAPES, shapes
+from atron.lab.scenarios.limits import MOST_SHAPES, shapes
 
 MOST_TILES = 20
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import platformdirs
 
-from atron.lab.fences import (
+from atron.lab.processes.fences import (
     CONNECT,
     EVERYTHING,
     EXECUTE,

@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from atron.errors import AtronError
-from atron.lab.trial import Figures
+from atron.lab.sweeps.trial import Figures
 from atron.storage import Ledger, entries
 
 VERSION = 1

@@ -12,7 +12,7 @@ from msgspec.structs import asdict
 from atron.core_world.door import MOST_UNASKED
 from atron.core_world.scenario import WorldScenario
 from atron.core_world.world import World
-from atron.lab.rehearsal import FaultError, Rehearsal
+from atron.lab.checks.rehearsal import FaultError, Rehearsal
 from atron.protocol import senses
 from atron.protocol.messages import FromRobot
 from atron.protocol.sockets import SESSION_BYTES

@@ -11,10 +11,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from atron import csv_layout, csv_numbers
-from atron.csv_layout import Layout
 from atron.errors import AtronError
 from atron.robot.memory.checks import LARGEST_VALUE
+from atron.workbench import csv_layout, csv_numbers
+from atron.workbench.csv_layout import Layout
 
 LARGEST_FILE = 2**30
 

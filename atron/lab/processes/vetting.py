@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from atron.errors import AtronError
-from atron.lab.confinement import ADVICE, confine
+from atron.lab.processes.confinement import ADVICE, confine
 
 
 def vet(kinds: Iterable[str]) -> None:

@@ -16,11 +16,11 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from PIL import Image
 
-from atron.csv_table import Table
 from atron.errors import AtronError
 from atron.plain_text import printable
 from atron.robot.memory import SOM
 from atron.robot.memory.grid import Floats, Grid
+from atron.workbench.csv_table import Table
 
 STILLS = (".png", ".svg", ".pdf")
 MOST_PLANES = 12

@@ -1,0 +1,1 @@
+"""A run's processes: who starts them, restarts them and keeps them apart."""
