@@ -30,6 +30,7 @@ SILENT = senses.WORDS  # the `word` of an action that says nothing
 
 Observation = dict[str, Any]
 Reward = Callable[[str, Mapping[str, Any]], float]  # of an agent's name and the tick's record
+_BITS = [tuple(number >> bit & 1 for bit in range(8)) for number in range(256)]
 
 
 def food_less_pain(agent: str, record: Mapping[str, Any]) -> float:
@@ -164,9 +165,9 @@ def to_act(action: Mapping[str, Any], percept: Percept) -> Act:
 def _rows(signs: list[tuple[int, float, float]], own: Percept, most: int, bits: int) -> np.ndarray:
     """Nearest first: 1 for a row in use, the offset, then the bits of the appearance or word."""
     rows = np.zeros((most, 3 + bits), np.float32)
-    for index, (what, x, y) in enumerate(signs):
-        offset = x - own.position[0], y - own.position[1]
-        rows[index] = 1, *offset, *(what >> bit & 1 for bit in range(bits))
+    if signs:
+        here_x, here_y = own.position
+        rows[: len(signs)] = [(1, x - here_x, y - here_y, *_BITS[n][:bits]) for n, x, y in signs]
     return rows
 
 

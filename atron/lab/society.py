@@ -10,12 +10,16 @@ from atron.core_world.world import World
 from atron.errors import AtronError
 from atron.lab.scenario import Birth, Entry, Removal, Return, Scenario
 from atron.monitor.log import header
-from atron.protocol.senses import Act, Position, Senses, Word
+from atron.protocol.senses import Position, Senses, Word
 from atron.robot.mind import Mind
 from atron.robot.minds import AnyMind, bear, plain, restore
 
 Response = Callable[[Senses], tuple[tuple[float, float], int | None]]
-_LAWFUL = tuple[Position, Word | None]
+
+
+class _Lawful(msgspec.Struct, array_like=True):
+    position: Position
+    word: Word | None
 
 
 class Society:
@@ -95,9 +99,10 @@ class Society:
         def checked(senses: Senses) -> tuple[tuple[float, float], int | None]:
             act = mind.step(senses.read())
             try:
-                return Act(*msgspec.convert(plain(act), _LAWFUL))
+                lawful = msgspec.convert(plain(act), _Lawful)
             except (ValueError, TypeError) as error:
                 raise AtronError(f"{name} gave a bad act, {act!r}: {error}") from None
+            return lawful.position, lawful.word
 
         self.minds[name] = mind
         self._responses[name] = mind.respond if type(mind) is Mind else checked

@@ -1,7 +1,9 @@
 """A workbench for the correlation memories: a line of text in, an answer out."""
 
+import itertools
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from inspect import signature
@@ -44,7 +46,7 @@ class Workbench:
     def __init__(self, rule: str, size: int | None, seed: int) -> None:
         self._rule, self._fixed_size = rule, size
         self._chance = np.random.default_rng(seed)
-        self._entries: dict[str, _Entry] = {}
+        self._forget_patterns()
         self._memory = self._new_memory(size) if size else None
 
     def do(self, line: str) -> str:
@@ -75,7 +77,7 @@ class Workbench:
             raise AtronError(f"{name} is stored already. Take another name, or `reset patterns`.")
         pattern = self._read(cells, *more)
         self._memory = self._memory_for(pattern)
-        self._entries[name] = _Entry(pattern)
+        self._enter(name, pattern)
         return f"{name}  {_signs(pattern)}"
 
     def _store(self, cells: str, times: str = "1") -> str:
@@ -83,9 +85,10 @@ class Workbench:
             raise AtronError(f"the number of times must be whole and below 10⁹, not {times!r}.")
         pattern = self._read(cells)
         self._memory = self._memory_for(pattern).store(pattern, int(times))
-        same = (n for n, entry in self._entries.items() if np.array_equal(entry.cells, pattern))
-        name = cells if cells in self._entries else next(same, None) or self._unused_name()
-        entry = self._entries.setdefault(name, _Entry(pattern))
+        same = [cells] if cells in self._entries else self._names[pattern.tobytes()]
+        if not same:
+            self._enter(self._unused_name(), pattern)
+        name, entry = same[0], self._entries[same[0]]
         entry.count += int(times)
         return f"{name}  {_signs(pattern)}  stored ×{entry.count}"
 
@@ -121,11 +124,11 @@ class Workbench:
                 self._memory.reset()
             return "The matrix is cleared; the patterns are kept."
         if what == "patterns":
-            self._entries.clear()
+            self._forget_patterns()
             return "The patterns are cleared; the matrix still holds what was stored."
         if what != "all":
             raise AtronError(f"reset takes matrix, patterns or nothing, not {what!r}.")
-        self._entries.clear()
+        self._forget_patterns()
         self._memory = self._new_memory(self._fixed_size) if self._fixed_size else None
         return "The matrix and the patterns are cleared."
 
@@ -156,18 +159,26 @@ class Workbench:
         return Associatron(size) if self._rule == "associatron" else Hopfield(size, self._rule)
 
     def _unused_name(self) -> str:
-        return next(
-            f"p{n}" for n in range(1, len(self._entries) + 2) if f"p{n}" not in self._entries
-        )
+        return next(name for name in self._numbered if name not in self._entries)
+
+    def _enter(self, name: str, pattern: Pattern) -> None:
+        if former := self._entries.get(name):
+            self._names[former.cells.tobytes()].remove(name)
+        self._entries[name] = _Entry(pattern)
+        self._names[pattern.tobytes()].append(name)
+
+    def _forget_patterns(self) -> None:
+        self._entries: dict[str, _Entry] = {}
+        self._names: defaultdict[bytes, list[str]] = defaultdict(list)  # by cells
+        self._numbered = (f"p{number}" for number in itertools.count(1))
 
     def _likeness(self, answer: Pattern) -> str:
-        agreement = {
-            n: np.count_nonzero(e.cells == answer) for n, e in self._entries.items() if e.count
-        }
-        if not agreement or not answer.any():
+        stored = {name: entry.cells for name, entry in self._entries.items() if entry.count}
+        if not stored or not answer.any():
             return ""
-        best = max(agreement.values())
-        names = " and ".join(name for name in agreement if agreement[name] == best)
+        agreement = (np.array([*stored.values()]) == answer).sum(axis=1)
+        best = agreement.max()
+        names = " and ".join(itertools.compress(stored, agreement == best))
         if best == len(answer):
             return f"\nThat is {names}."
         return f"\nNearest: {names}, in {best} of {len(answer)} cells."
