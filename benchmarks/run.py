@@ -1,7 +1,7 @@
 """Every speed target, measured side by side with the peers. docs/speed.md has the method.
 
     uv pip install -r benchmarks/requirements.txt
-    python benchmarks/run.py                    # the whole table: about ten minutes
+    python benchmarks/run.py                    # the whole table: about a quarter of an hour
     python benchmarks/run.py wire start         # some parts of it
 
 A trial is one measurement of Atron or of a peer. The trials that the chosen rows need take turns,
@@ -9,6 +9,7 @@ again and again, and a row is made of their medians. The exit status is 1 if a t
 """
 
 import argparse
+import os
 import statistics
 import sys
 import tempfile
@@ -164,11 +165,13 @@ PARTS = {
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(PARTS))
-    parser.add_argument("--seconds", type=float, default=1.5, help="of one measurement of a rate")
+    parser.add_argument("--seconds", type=float, default=3.0, help="of one measurement of a rate")
     parser.add_argument("--repeats", type=int, default=3)
     given = parser.parse_args()
     if unknown := set(given.names) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()!r}")
+
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Else no start, ours or a peer's, is warm.
 
     def table():
         return [row for name in given.names or PARTS for row in PARTS[name](trials)]

@@ -58,7 +58,7 @@ class Home:
     def store(self, snapshot: Snapshot) -> None:
         """Make it the newest. At no moment is the home without a whole snapshot."""
         earlier = numbered(self._earlier, ".atron")
-        if not earlier:
+        if not earlier and self.snapshot.exists():
             self._room("earlier")
         link = self._earlier / f"{max(earlier, default=0) + 1}.atron"
         with contextlib.suppress(FileNotFoundError):

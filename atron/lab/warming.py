@@ -1,7 +1,9 @@
 """Loading the kernels. The first time ever they are compiled, which the user should be told."""
 
+import contextlib
 import subprocess
 import sys
+from collections.abc import Iterator
 
 from numba.core import event
 
@@ -34,3 +36,13 @@ def load_kernels(world_too: bool = False) -> None:
         warm_up()
     if first_time.beside:
         first_time.beside.wait()
+
+
+@contextlib.contextmanager
+def without_blas() -> Iterator[None]:
+    """numba loads SciPy's wherever it is found. No kernel needs it, and it slows each fork."""
+    sys.modules["scipy.linalg"] = None  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        del sys.modules["scipy.linalg"]

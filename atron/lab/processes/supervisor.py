@@ -30,8 +30,7 @@ from atron.lab.processes.forking import (
 )
 from atron.lab.run_folder import RunFolder
 from atron.lab.session import Session
-from atron.lab.warming import load_kernels
-from atron.monitor.watch import Watch, watch
+from atron.lab.warming import load_kernels, without_blas
 from atron.process import Signalled, say
 from atron.protocol.codec import ProtocolError
 from atron.robot.minds import bear, restore
@@ -59,9 +58,10 @@ class Supervisor:
     def run(self) -> None:
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # Nobody need wait for a compiler.
         try:
-            self.nursery.start(self.world)  # It loads its kernels while the mind's load here.
-            self.nursery.start(self.monitor)
-            load_kernels()
+            with without_blas():
+                self.nursery.start(self.world)  # It loads its kernels while the mind's load here.
+                self.nursery.start(self.monitor)
+                load_kernels()
             gc.freeze()  # What is loaded by now is shared with the children, and stays untouched.
             gc.enable()
             stop = Signalled(signal.SIGTERM)
@@ -191,6 +191,8 @@ class Supervisor:
         )
 
     def _monitor(self, ready: Callable[[], None]) -> None:
+        from atron.monitor.watch import Watch, watch  # Whatever is loaded here slows every fork.
+
         invitation = self.keyring.invite("operator", "launcher")
         watch(Watch(invitation, self.folder.path, port=self.session.port, patient=True), ready)
 
