@@ -38,7 +38,7 @@ def say(text: str) -> None:
 def take_turns() -> None:
     """When woken, let the running process finish first. Threads that start later do the same.
 
-    Otherwise each percept that the world sends would push the world off its core.
+    Otherwise every message between world and robots would push its sender off the core.
     """
     if sys.platform == "linux":
         with contextlib.suppress(PermissionError):
