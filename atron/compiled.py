@@ -42,16 +42,21 @@ def kernel(function: Function) -> Function:
     return cast(Function, call)
 
 
-def cache_in(folder: Path) -> None:
-    """For all that is compiled from now on, a user's own numba functions too."""
+def cache_apart(name: str) -> Path:
+    """A subfolder for all that is compiled from now on, a user's own numba functions too."""
+    folder = _cache_root() / name
     os.environ["NUMBA_CACHE_DIR"] = numba.config.CACHE_DIR = str(folder)
+    return folder
+
+
+def _cache_root() -> Path:
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("atron"))
 
 
 def _cached(function: Callable[..., Any], sources: str) -> Any:
-    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("atron")
     # numba picks a function's cache folder as it decorates it, so the setting is only borrowed.
     with global_compiler_lock:
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(Path(root, sources))
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_root() / sources)
         try:
             return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
         finally:

@@ -4,6 +4,7 @@ import json
 import os
 import random
 import socket
+import tempfile
 import time
 from pathlib import Path
 
@@ -34,6 +35,14 @@ class Counter:
 
     def load(self, saved):
         self.count = int(saved)
+
+
+class Scholar(Counter):
+    def __init__(self, seed):
+        from atron.robot.memory import ART1
+
+        with tempfile.TemporaryFile():
+            self.count = ART1().fit([[1, 0], [0, 1]]).n_nodes_
 
 
 class Doomed(Counter):

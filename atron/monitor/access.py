@@ -49,7 +49,7 @@ class Access:
     @contextlib.contextmanager
     def leaving_pass(self, folder: Path, url: str) -> Iterator[None]:
         """A private file leads a browser to the page with the token: what is printed is logged."""
-        folder.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         path, found = folder / PASS, folder.stat()
         jump = f'<meta http-equiv="refresh" content="0; url={url}#token={self.token}">'
         write_whole(path, f"<!doctype html>{jump}\n".encode())

@@ -10,7 +10,7 @@ from atron.storage import write_whole
 
 def mark(folder: Path, run: str) -> None:
     if _holder(folder) != run:
-        folder.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         write_whole(folder / ".run", run.encode())
 
 

@@ -5,7 +5,7 @@ import re
 import socket
 
 import pytest
-from societies import Running, complaint, until
+from societies import TESTS, Running, complaint, json_of, until
 
 from atron.lab import steering
 from atron.lab.processes.fences import landlock_version
@@ -29,6 +29,7 @@ def deeds(run, port, beside):
         "read the log": (1, f"Path({str(run.path)!r}, 'world.jsonl').read_bytes()"),
         "read another run": (1, f"Path({str(beside)!r}, 'run.json').read_bytes()"),
         "write elsewhere": (1, f"Path({str(beside.parent)!r}, 'x').write_text('')"),
+        "plant a link": (1, f"os.symlink('../r2', {str(run.folder.home('r1') / 'l')!r})"),
         "read a process": (1, f"open('/proc/{other}/mem', 'rb').close()"),
         "reach a port": (1, f"socket.create_connection(('127.0.0.1', {port})).close()"),
         "open a datagram socket": (1, "socket.socket(type=socket.SOCK_DGRAM).close()"),
@@ -86,6 +87,15 @@ def test_a_mind_is_confined_from_its_first_line(tmp_path, atron_command):
         done = atron_command(*command, "--set", "minds.r1=eager:Mind", cwd=tmp_path)
         assert "ATRON_TRUST_MINDS" in complaint(done)
     assert [path.name for path in tmp_path.iterdir()] == ["eager.py"]
+
+
+def test_a_confined_mind_can_use_the_memories_and_temporary_files(tmp_path, atron_command):
+    mind = "--set", "minds.r1=odd_minds:Scholar"
+    done = atron_command(
+        "run", "--ticks", 50, "--json", *mind, "--out", tmp_path / "run", cwd=TESTS
+    )
+    assert json_of(done)["said"] > 0
+    assert "Absent" not in done.stderr
 
 
 def _memory_of(process):

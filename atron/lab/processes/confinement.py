@@ -11,19 +11,9 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import platformdirs
-
-from atron.lab.processes.fences import (
-    CONNECT,
-    EVERYTHING,
-    EXECUTE,
-    LIST,
-    READ,
-    WRITE,
-    keep_only,
-    landlock_version,
-)
-from atron.process import say
+from atron.lab.processes import fences
+from atron.lab.processes.fences import CONNECT, EXECUTE, KEEP_HOUSE, LIST, READ, WRITE
+from atron.process import pulse, say
 
 TRUST = "ATRON_TRUST_MINDS"
 ADVICE = f"A mind may write only to its home, and use no network. {TRUST}=1 lifts that."
@@ -40,19 +30,19 @@ def confine(
     """
     if os.environ.get(TRUST) == "1":
         return
-    if not landlock_version():
+    if not fences.landlock_version():
         say(f"This system has no Landlock, so the mind {kind} can do all that you can.")
         return
     grants = [
         ("/", LIST),
         *((path, READ | EXECUTE) for path in _all_but({Path("/dev"), Path("runs"), home, *hidden})),
         *((f"/dev/{device}", READ | WRITE) for device in ("null", "zero", "random", "urandom")),
-        *((str(folder), EVERYTHING) for folder in _furnish(kind, home)),
+        *((str(folder), KEEP_HOUSE) for folder in _furnish(kind, home)),
     ]
     if isinstance(reach, Path):
-        keep_only([*grants, (reach, CONNECT)], port=None)
+        fences.keep_only([*grants, (reach, CONNECT)], port=None)
     else:
-        keep_only(grants, port=reach)
+        fences.keep_only(grants, port=reach)
 
 
 def _all_but(hidden: set[Path]) -> Iterator[str]:
@@ -71,12 +61,11 @@ def _all_but(hidden: set[Path]) -> Iterator[str]:
 
 def _furnish(kind: str, home: Path) -> tuple[Path, Path]:
     """The folders that it may write to. Compiled code is shared only by minds of one class."""
-    from atron.compiled import cache_in  # The launcher imports this module, and needs no numba.
+    from atron.compiled import cache_apart  # The launcher imports this module, and needs no numba.
 
-    name = hashlib.sha256(f"{Path.cwd()} {kind}".encode()).hexdigest()[:16]
-    cache = platformdirs.user_cache_path("atron") / "minds" / name
+    cache = cache_apart(f"mind-{hashlib.sha256(f'{Path.cwd()} {kind}'.encode()).hexdigest()[:16]}")
     for folder in home, cache:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    pulse()  # Later it can renew that file, but not make it.
     os.environ["ATRON_HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(home.resolve())
-    cache_in(cache)
     return home, cache

@@ -13,7 +13,8 @@ import struct
 import sys
 from collections.abc import Callable, Iterable
 
-EXECUTE, WRITE, READ, LIST, CONNECT, EVERYTHING = 1, 2, 4, 8, 1 << 16, -1
+EXECUTE, WRITE, READ, LIST, CONNECT = 1, 2, 4, 8, 1 << 16
+KEEP_HOUSE = ~(1 << 6 | 0b111 << 10)  # all but making devices, pipes and symbolic links
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF, _IO_URING_SETUP = 444, 445, 446, 425
 _ASK_VERSION, _PATH_BENEATH, _NET_PORT, _CONNECT_TCP, _BOTH = 1, 1, 2, 2, 3
