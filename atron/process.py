@@ -35,16 +35,6 @@ def say(text: str) -> None:
         sys.stderr.flush()
 
 
-def take_turns() -> None:
-    """When woken, let the running process finish first. Threads that start later do the same.
-
-    Otherwise every message between world and robots would push its sender off the core.
-    """
-    if sys.platform == "linux":
-        with contextlib.suppress(PermissionError):
-            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
-
-
 def pulse() -> None:
     """Touch the file that ATRON_PULSE names, if any. A container's health check reads its age."""
     if path := os.environ.get("ATRON_PULSE"):

@@ -42,7 +42,7 @@ class Door:
         self._socket, self._send = socket, sender(socket)
         self._keyring = keyring
         self._unasked: Counter[Holder] = Counter()
-        self._second = 0
+        self._second, self._next_vigil = 0, 0.0
         self._bans: defaultdict[Holder | None, Ban] = defaultdict(Ban)
 
     def knocks(self, seconds: float) -> bool:
@@ -50,10 +50,19 @@ class Door:
         return bool(self._socket.poll(math.ceil(min(seconds, LONGEST_WAIT) * 1000)))
 
     def keep_vigil(self) -> None:
-        """Stay awake for a message that is due. Waking an idle core takes longer than an act."""
-        end = time.monotonic() + VIGIL
-        while not self._socket.get(_EVENTS) & _READABLE and time.monotonic() < end:  # type: ignore[operator]
+        """Stay awake for a message that is due. Waking an idle core takes longer than an act.
+
+        On a busy machine that gives the core away for a whole time slice, so then it is left off.
+        """
+        now = time.monotonic()
+        if now < self._next_vigil:
+            return
+        end = now + VIGIL
+        while now < end and not self._socket.get(_EVENTS) & _READABLE:  # type: ignore[operator]
             os.sched_yield()
+            now = time.monotonic()
+        if now > end + 2 * VIGIL:
+            self._next_vigil = now + min(1.0, 10 * (now - end))
 
     def receive(self) -> tuple[bytes, Holder, bytes] | None:
         """The next message, with its session and sender; None if none comes soon."""

@@ -22,7 +22,7 @@ from atron.core_world.scenario import WorldScenario
 from atron.core_world.seats import Seats
 from atron.core_world.world import World
 from atron.errors import AtronError
-from atron.process import Signalled, pulse, say, take_turns
+from atron.process import Signalled, pulse, say
 from atron.protocol.codec import VERSION, ProtocolError, encode
 from atron.protocol.controls import READING, read_request
 from atron.protocol.keys import Keyring
@@ -59,7 +59,6 @@ def serve(orders: Orders, ready: Callable[[], None] = lambda: None) -> None:
     """Run until SIGTERM. SIGUSR1 ends the ticks, and leaves the monitors time to catch up."""
     warm_up()
     stop, halt = Signalled(signal.SIGTERM, signal.SIGINT), Signalled(signal.SIGUSR1)
-    take_turns()
     keyring = Keyring(orders.folder / "keys")
     places = [
         keyring.addresses(),

@@ -10,7 +10,7 @@ from time import monotonic
 import zmq
 
 from atron.errors import AtronError
-from atron.process import Signalled, pulse, say, take_turns
+from atron.process import Signalled, pulse, say
 from atron.protocol.codec import VERSION, ProtocolError, encode
 from atron.protocol.keys import Invitation
 from atron.protocol.messages import FromRobot, Refusal, Sensation, Welcome, to_robot
@@ -45,7 +45,6 @@ class Birth:
 def live(birth: Birth, ready: Callable[[], None] = lambda: None) -> None:
     """Run until SIGTERM."""
     stop = Signalled(signal.SIGTERM, signal.SIGINT)
-    take_turns()
     home, name, origin = Home(birth.home), birth.invitation.name, birth.origin
     home.move_in()
     life = Life(home, name, birth.kind, birth.bear, birth.returns)
