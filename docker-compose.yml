@@ -59,9 +59,10 @@ services:
   monitor:
     <<: *process
     # The folder is closed to others, and its owner may delete what the monitor makes in it.
-    command: sh -c 'umask 0; exec atron monitor --out /log --set-aside --host 0.0.0.0 --private'
+    command: >
+      sh -c 'umask 0; exec atron monitor --out /log --set-aside
+      --host 0.0.0.0 --port ${ATRON_PORT:-8000} --private'
     environment:
-      ATRON_PORT: ${ATRON_PORT:-8000}
       ATRON_INVITATION: /invitation/invitation.json
     ports: ["127.0.0.1:${ATRON_PORT:-8000}:${ATRON_PORT:-8000}"]
     networks: [gallery]

@@ -18,7 +18,8 @@ from starlette.requests import Request
 from atron.storage import write_whole
 
 TOKEN_HEADER = "X-Atron-Token"
-PASS = "open-page.html"
+PASS = "page.html"
+WAY_IN = f"open {PASS} in the log's folder, which in Compose is ./compose-log"
 _ESTABLISHED = "01"  # A closed connection is listed as root's, whoever opened it.
 
 
@@ -43,7 +44,7 @@ class Access:
             return "This page is only for the user who started it."
         if self._private or steers:
             what = "This page is private" if self._private else "Steering needs the token"
-            return f"{what}: open {PASS} in the log's folder."
+            return f"{what}: {WAY_IN}"
         return None
 
     @contextlib.contextmanager

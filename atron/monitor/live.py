@@ -22,7 +22,7 @@ from starlette.staticfiles import StaticFiles
 
 from atron.errors import AtronError
 from atron.local_page import LocalPage
-from atron.monitor.access import PASS, TOKEN_HEADER, Access
+from atron.monitor.access import TOKEN_HEADER, WAY_IN, Access
 from atron.monitor.chronicle import Chronicle
 from atron.monitor.log import NAME, Log
 from atron.monitor.replay import STATIC, Replay
@@ -93,7 +93,7 @@ class LivePage:
         self._needs_pass = bool(control and not self._access.loopback)
         if self._needs_pass:
             purpose = "get in" if private else "steer"
-            self.welcome += f"\nTo {purpose}, open {PASS} in the log's folder."
+            self.welcome += f"\nTo {purpose}, {WAY_IN}"
 
     async def serve(self) -> None:
         await self.server.serve()
