@@ -1,6 +1,8 @@
-"""Users' text on a terminal."""
+"""Users' text on a terminal or in a spreadsheet."""
 
 import re
+
+FORMULA = r"^(\s*[=+\-@]|[\t\r])"  # A spreadsheet runs such a cell; a leading ' keeps it text.
 
 _CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 

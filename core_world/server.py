@@ -60,10 +60,9 @@ def serve(orders: Orders, ready: Callable[[], None] = lambda: None) -> None:
     warm_up()
     stop, halt = Signalled(signal.SIGTERM, signal.SIGINT), Signalled(signal.SIGUSR1)
     keyring = Keyring(orders.folder / "keys")
-    places = [
-        keyring.addresses(),
-        *([keyring.addresses(*orders.network)] if orders.network else []),
-    ]
+    places = [keyring.addresses()]
+    if orders.network:
+        places.append(keyring.addresses(*orders.network))
     context: zmq.Context[Socket] = zmq.Context()
     try:
         with context.socket(zmq.ROUTER) as router, context.socket(zmq.PUB) as publisher:

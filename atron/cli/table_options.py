@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from atron.errors import AtronError
-from atron.plain_text import printable
+from atron.plain_text import FORMULA, printable
 
 if TYPE_CHECKING:
     from atron.workbench.csv_table import Table
@@ -92,8 +93,7 @@ def write_rows(path: Path, table: "Table", results: Mapping[str, Sequence[object
     columns: dict[str, Sequence[object]] = {"item": range(1, len(table.values) + 1)}
     columns["line"] = table.lines.tolist()
     if table.labels:
-        # A spreadsheet would run a label that starts like a formula.
-        columns["label"] = [f"'{x}" if x.startswith(tuple("=+-@")) else x for x in table.labels]
+        columns["label"] = [re.sub(FORMULA, r"'\1", label) for label in table.labels]
     columns |= results
     text = io.StringIO()
     csv.writer(text).writerows([columns, *zip(*columns.values(), strict=True)])

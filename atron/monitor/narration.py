@@ -5,6 +5,7 @@ from typing import Any
 
 from atron.monitor.lexicon import syllables
 from atron.monitor.lines import Record
+from atron.plain_text import printable
 
 
 class Narrator:
@@ -20,9 +21,7 @@ class Narrator:
             self._sky = sky
             sentences.insert(0, f"it is {'night' if sky[1] else 'day'}; weather: {sky[0]}")
         for sentence in sentences:
-            # A scenario's names must not reach the terminal as control codes.
-            shown = "".join(letter if letter.isprintable() else "?" for letter in sentence)
-            yield f"{record['tick']:>8}  {shown}"
+            yield f"{record['tick']:>8}  {printable(sentence)}"
 
 
 def _sentence(event: dict[str, Any]) -> str:

@@ -14,6 +14,7 @@ from atron.monitor.chronicle import MOST_MARKS, Chronicle
 from atron.monitor.lines import Record
 from atron.monitor.log import Log
 from atron.monitor.replay import STATIC, Replay, frame
+from atron.storage import write_whole
 
 # The file's size is bounded by how many places of robots and things it holds.
 PLACES_OF_MOMENTS = 50_000
@@ -25,17 +26,11 @@ def write_report(log: Log, out: Path, records: Iterable[Record] | None = None) -
     """`records` are the log's own, for a caller who wants to see them go by."""
     if out.suffix.lower() not in (".html", ".htm"):
         raise AtronError(f"a report's name must end in .html, and {out} does not.")
-    draft = out.with_name(f".{out.name}.new")
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("wb") as file:
-                file.write(_page(_digest(log, log.records() if records is None else records)))
-            draft.replace(out)
-        finally:
-            draft.unlink(missing_ok=True)
     except OSError as error:
         raise AtronError(f"cannot write {out}: {error.strerror}.") from None
+    write_whole(out, _page(_digest(log, log.records() if records is None else records)))
     return out
 
 

@@ -17,6 +17,7 @@ from atron.errors import AtronError
 from atron.monitor.lexicon import syllables
 from atron.monitor.lines import Record
 from atron.monitor.log import Log
+from atron.plain_text import FORMULA
 
 Row = tuple[Any, ...]
 BATCH = 50_000  # rows held in memory while exporting
@@ -167,5 +168,5 @@ def _batches(records: Iterable[Record], names: Sequence[str]) -> Iterator[tuple[
 
 
 def harmless(batch: pl.DataFrame) -> pl.DataFrame:
-    """A spreadsheet runs a cell that begins like a formula; a leading ' keeps it text."""
-    return batch.with_columns(pl.col(pl.String).str.replace(r"^(\s*[=+\-@]|[\t\r])", "'${1}"))
+    """With no cell that a spreadsheet would run."""
+    return batch.with_columns(pl.col(pl.String).str.replace(FORMULA, "'${1}"))
