@@ -11,7 +11,7 @@ from atron.errors import AtronError
 from atron.lab.scenario import Scenario, load_scenario
 from atron.lab.society import Society
 from atron.protocol.senses import WEATHERS, Percept
-from atron.robot.dispositions import INFANCY, episode
+from atron.robot.dispositions import episode
 from atron.robot.mind import Mind
 from atron.robot.minds import restore
 from atron.robot.settings import MindSettings
@@ -101,7 +101,7 @@ def test_hebb_speech_is_its_formula():
 def test_a_good_episode_moves_a_disposition_by_its_formula(growth, weight):
     settings = MindSettings(growth=growth, disposition_rate=0.5, reflection=0)
     mind = Mind(0, settings)
-    for trouble in [20.0] * INFANCY + [10.0]:
+    for trouble in [20.0] * MindSettings().infancy + [10.0]:
         episode(mind.state, settings.packed()[0], 0, trouble)
     assert np.exp(mind.state["dispositions"]) == pytest.approx([weight, 1, 1, 1, 1])
 
