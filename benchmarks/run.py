@@ -1,7 +1,7 @@
 """Every speed target, measured side by side with the peers. docs/speed.md has the method.
 
     uv pip install -r benchmarks/requirements.txt
-    python benchmarks/run.py                    # the whole table: about a quarter of an hour
+    python benchmarks/run.py                    # the whole table: about ten minutes
     python benchmarks/run.py wire start         # some parts of it
 
 A trial is one measurement of Atron or of a peer. The trials that the chosen rows need take turns,

@@ -1,5 +1,7 @@
 """The `atron` command. A subcommand's module is imported only when it is called."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib import import_module
@@ -67,6 +69,9 @@ def _call(name: str, arguments: list[str]) -> None:
     if name not in COMMANDS:
         near = "".join(f" Did you mean {n}?" for n in difflib.get_close_matches(name, COMMANDS, 1))
         raise AtronError(f"there is no command {name!r}.{near} `atron --help` lists them.")
+    # Libraries load many objects and no garbage. Seek less of it, and none on the way out.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     module, attribute, _ = COMMANDS[name]
     app = command = getattr(import_module(f"atron.cli.{module}"), attribute)
     if not isinstance(command, typer.Typer):
