@@ -224,8 +224,8 @@ class Server:
             case "change":
                 self.journal.do("change", request.change)
             case "dismiss":
-                self._starting.discard(request.name)
-                self.seats.dismiss(request.name, "dismissed by the operator")
+                self._starting.discard(request.name or "")
+                self.seats.dismiss(request.name or "", "dismissed by the operator")
             case "recheck":
                 self.connections.turn_out_subscribers()
             case _:

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from atron.protocol.codec import VERSION, Decoder, ProtocolError, encode
 from atron.protocol.keys import Invitation
 from atron.protocol.messages import Version
+from atron.protocol.names import check_name
 from atron.protocol.senses import Tick
 from atron.protocol.sockets import LARGEST_FRAME, connect
 
@@ -26,7 +27,11 @@ class Request(Struct, forbid_unknown_fields=True):
     """For `fetch`: the first tick wanted."""
     rate: Annotated[float, Meta(ge=0.001, le=sys.float_info.max)] | None = None
     change: dict[str, Any] = {}
-    name: str = ""
+    name: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.name is not None:
+            check_name(self.name)
 
 
 class Bulletin(Struct):

@@ -14,7 +14,7 @@ Version = Annotated[int, Meta(ge=1, le=1)]
 Body = Literal["new", "returned", "present"]
 
 
-class FromRobot(Struct, forbid_unknown_fields=True, omit_defaults=True):
+class FromRobot(Struct, forbid_unknown_fields=True):
     """The envelope, and in an act a position and a word. Without a position it is a hello."""
 
     v: Version

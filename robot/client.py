@@ -149,7 +149,8 @@ class Client:
     def _hello(self) -> None:
         self._greeted = monotonic()
         if self._life.can_write:
-            hello = FromRobot(VERSION, self._run, self._life.tick, self._life.name)
+            life = self._life
+            hello = {"v": VERSION, "run": self._run, "tick": life.tick, "name": life.name}
             with suppress(zmq.Again):
                 self._send(encode(hello), _NOBLOCK)
 

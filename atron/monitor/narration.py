@@ -5,7 +5,7 @@ from typing import Any
 
 from atron.monitor.lexicon import syllables
 from atron.monitor.lines import Record
-from atron.plain_text import printable
+from atron.plain_text import masked
 
 
 class Narrator:
@@ -21,7 +21,7 @@ class Narrator:
             self._sky = sky
             sentences.insert(0, f"it is {'night' if sky[1] else 'day'}; weather: {sky[0]}")
         for sentence in sentences:
-            yield f"{record['tick']:>8}  {printable(sentence)}"
+            yield f"{record['tick']:>8}  {masked(sentence)}"
 
 
 def _sentence(event: dict[str, Any]) -> str:

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from atron.monitor.lexicon import syllables
-from atron.plain_text import printable
+from atron.plain_text import masked
 
 MOST_ROWS = 32
 KINDS_ACROSS = 6  # as many as fit into 80 columns
@@ -37,7 +37,7 @@ def print_summary(summary: Mapping[str, Any]) -> None:
 def _words(summary: Mapping[str, Any], kinds: list[str]) -> Table:
     table = Table("", box=box.SIMPLE_HEAD, collapse_padding=True, pad_edge=False)
     for kind in kinds:
-        table.add_column(Text(printable(kind)))
+        table.add_column(Text(masked(kind)))
     common = summary["common_words"]
     for robot, words in list(summary["words"].items())[:MOST_ROWS]:
         cells = (

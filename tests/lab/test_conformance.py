@@ -19,7 +19,7 @@ BREAKS = {
     "routing id": ("says_hello", "token_hex(16)", "token_hex(2)"),
     "was invited as": ("says_hello", 'invitation["name"]', '"r1"'),
     "one frame": ("says_hello", f"{HELLO}  #", 'socket.send_multipart([b"", b"hello"])  #'),
-    "<= 31": ("answers_percepts", "if echoes else None", "if 0 else 32"),
+    "<= 31 - at `$.word`": ("answers_percepts", "if echoes else None", "if 0 else 32"),
     "mood": ("answers_percepts", '{"position": goal,', '{"mood": 1, "position": goal,'),
     "with tick 0": ("answers_percepts", "envelope | act", 'envelope | act | {"tick": 0}'),
     "no act came": ("answers_percepts", ANSWER, "pass"),

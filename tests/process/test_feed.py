@@ -43,5 +43,5 @@ def test_events_are_told_readably_and_names_stay_text():
     record = {"kind": "tick", "tick": 7, "weather": "storm", "night": True, "events": [said]}
     assert [line.strip() for line in Narrator().tell(record)] == [
         "7  it is night; weather: storm",
-        "7  r1 says pabubupapa, seeing li [2Jon; heard by r2",
+        "7  r1 says pabubupapa, seeing li?[2Jon; heard by r2",
     ]

@@ -81,6 +81,11 @@ def test_the_corners_of_msgpack(frame):
         from_robot(frame)
 
 
+def test_a_request_names_only_a_possible_robot():
+    with pytest.raises(ProtocolError, match="no name for a robot"):
+        read_request(encode({"v": 1, "do": "dismiss", "name": "../r1"}))
+
+
 def test_a_robot_ignores_fields_that_a_later_world_may_add():
     assert to_robot(msgpack.packb(PERCEPT | {"smell": 3})).tick == 0
 
