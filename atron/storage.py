@@ -95,8 +95,8 @@ class Ledger:
         rest = _ENTRY.pack(len(entry), zlib.crc32(entry)) + entry
         try:
             self.length += len(rest)
-            while rest := rest[self._file.write(rest) :]:
-                pass
+            while rest:
+                rest = rest[self._file.write(rest) :]
         except OSError as error:
             raise AtronError(f"cannot write {self.path}: {error.strerror}.") from None
 

@@ -26,8 +26,6 @@ class Home:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.snapshot = folder / "snapshot.atron"
-        self._earlier = folder / "earlier"
-        self._has_new_diary = False
 
     def move_in(self) -> None:
         """Do this before all else: a home has room for one process."""
@@ -57,23 +55,18 @@ class Home:
 
     def store(self, snapshot: Snapshot) -> None:
         """Make it the newest. At no moment is the home without a whole snapshot."""
-        earlier = numbered(self._earlier, ".atron")
-        if not earlier and self.snapshot.exists():
-            self._room("earlier")
-        link = self._earlier / f"{max(earlier, default=0) + 1}.atron"
-        with contextlib.suppress(FileNotFoundError):
-            link.hardlink_to(self.snapshot)
+        link = self._next("earlier")
         try:
+            if self.snapshot.exists():
+                link.hardlink_to(self.snapshot)
             snapshot.write(self.snapshot)
         except AtronError:
             link.unlink(missing_ok=True)
             raise
-        for path in [*earlier.values()][: 1 - GENERATIONS]:
+        for path in [*numbered(self.folder / "earlier", ".atron").values()][:-GENERATIONS]:
             path.unlink()
-        if self._has_new_diary:
-            self._has_new_diary = False
-            for path in [*self._diaries().values()][: -GENERATIONS - 2]:
-                path.unlink()
+        for path in [*self._diaries().values()][: -GENERATIONS - 2]:
+            path.unlink()
 
     def make_way(self) -> None:
         """Before another mind moves in: keep the last one, and set aside what cannot be read."""
@@ -98,7 +91,6 @@ class Home:
         return Snapshot.read(paths[-1]) if paths else None
 
     def new_diary(self, tick: int) -> Ledger:
-        self._has_new_diary = True
         return Ledger(self._room("diary") / f"{tick}.diary")
 
     def diary(self, tick: int) -> Iterator[tuple[Sensation, bytes]]:
@@ -122,7 +114,7 @@ class Home:
         return numbered(self.folder / "diary", ".diary")
 
     def _generations(self) -> list[Path]:
-        earlier = reversed(numbered(self._earlier, ".atron").values())
+        earlier = reversed(numbered(self.folder / "earlier", ".atron").values())
         return [path for path in (self.snapshot, *earlier) if path.exists()]
 
     def _set_aside(self, path: Path, room: str) -> Path:
