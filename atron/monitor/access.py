@@ -18,7 +18,7 @@ from starlette.requests import Request
 from atron.storage import write_whole
 
 TOKEN_HEADER = "X-Atron-Token"
-PASS = "page.html"
+PASS = "way-in.html"
 WAY_IN = f"open {PASS} in the log's folder, which in Compose is ./compose-log"
 _ESTABLISHED = "01"  # A closed connection is listed as root's, whoever opened it.
 

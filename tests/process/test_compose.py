@@ -95,7 +95,7 @@ def test_a_society_in_containers_survives_down_and_up_a_kill_and_a_network_cut(c
 
 def _enter_page(compose, browser):
     """Any user of the host can reach the port, but only the owner can read the way in."""
-    page, ticket = browser.new_page(), compose.log / "page.html"
+    page, ticket = browser.new_page(), compose.log / "way-in.html"
     page.goto(f"http://127.0.0.1:{compose.port}/")
     page.get_by_text("This page is private").wait_for()
     assert ticket.name in compose("logs")
