@@ -8,22 +8,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from atron.errors import AtronError
+    from atron.base.errors import AtronError
     from atron.lab.experiments import experiment
-    from atron.lab.launcher import Result, fork, resume, run
     from atron.lab.sweeps.sweep import sweep
     from atron.monitor.tables import tables
+    from atron.runner.launcher import Result, fork, resume, run
 
 __all__ = ["AtronError", "Result", "experiment", "fork", "resume", "run", "sweep", "tables"]
 
 # Each name is loaded when it is first used, so that a robot's process loads only a robot.
 _HOMES = {
-    "AtronError": "atron.errors",
-    "Result": "atron.lab.launcher",
+    "AtronError": "atron.base.errors",
+    "Result": "atron.runner.launcher",
     "experiment": "atron.lab.experiments",
-    "fork": "atron.lab.launcher",
-    "resume": "atron.lab.launcher",
-    "run": "atron.lab.launcher",
+    "fork": "atron.runner.launcher",
+    "resume": "atron.runner.launcher",
+    "run": "atron.runner.launcher",
     "sweep": "atron.lab.sweeps.sweep",
     "tables": "atron.monitor.tables",
 }

@@ -13,8 +13,8 @@ from pathlib import Path
 import psutil
 import zstandard
 
-from atron.lab import steering
-from atron.lab.run_folder import RunFolder
+from atron.runner import admin
+from atron.runner.run_folder import RunFolder
 
 
 def sample(folder: RunFolder, launcher: psutil.Process, tick: int) -> dict[str, tuple[float, int]]:
@@ -22,7 +22,7 @@ def sample(folder: RunFolder, launcher: psutil.Process, tick: int) -> dict[str, 
     while folder.logged() < tick:
         assert launcher.status() != psutil.STATUS_ZOMBIE, "the run has failed"
         time.sleep(0.2)
-    status = steering.status(folder)
+    status = admin.status(folder)
     pids = {part: [status[part]["pid"]] for part in ("world", "monitor", "supervisor")}
     pids |= {"launcher": [launcher.pid], "robot": [r["pid"] for r in status["robots"].values()]}
     return {

@@ -11,10 +11,10 @@ import time
 import psutil
 from society import full_speed, running
 
-from atron.lab import steering
-from atron.lab.scenario import load_scenario
-from atron.lab.society import Society
 from atron.monitor.log import Log, encode
+from atron.runner import admin
+from atron.runner.society import Society
+from atron.scenario import load_scenario
 
 
 def spent(pids):
@@ -22,7 +22,7 @@ def spent(pids):
 
 
 def reading(folder):
-    status = steering.status(folder)
+    status = admin.status(folder)
     robots = [robot["pid"] for robot in status["robots"].values()]
     return status["tick"], spent([status["world"]["pid"]]), spent(robots)
 

@@ -12,10 +12,10 @@ from pathlib import Path
 
 import psutil
 
-from atron.lab import steering
-from atron.lab.run_folder import RunFolder
 from atron.monitor.log import Log
 from atron.protocol.senses import Act, Percept
+from atron.runner import admin
+from atron.runner.run_folder import RunFolder
 
 ATRON = [sys.executable, "-m", "atron"]
 MIB = 2**20
@@ -77,7 +77,7 @@ def speed(robots, seconds, empty=False, in_process=False):
         first, began = folder.logged(), time.perf_counter()
         time.sleep(seconds)
         last, elapsed = folder.logged(), time.perf_counter() - began
-        pids = {robot["pid"] for robot in steering.status(folder)["robots"].values()}
+        pids = {robot["pid"] for robot in admin.status(folder)["robots"].values()}
         family = [parent := psutil.Process(launcher.pid), *parent.children(recursive=True)]
         pss = {process.pid: process.memory_full_info().pss / MIB for process in family}
         launcher.terminate()

@@ -19,9 +19,9 @@ import psutil
 from playwright.sync_api import sync_playwright
 from society import ATRON, MIB
 
-from atron.lab.scenario import load_scenario
-from atron.lab.society import Society
 from atron.monitor.log import Log, LogWriter, encode
+from atron.runner.society import Society
+from atron.scenario import load_scenario
 
 # Counts the pictures of the field that are really drawn: each begins by clearing the canvas.
 COUNT_PICTURES = """

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from atron.chance import uniform
-from atron.compiled import Record, kernel
-from atron.core_world.notes import GATHERED, GAVE, HURT, LIGHTNING, SAID, SAW, note
+from atron.base.jit import Record, kernel
+from atron.base.rng import uniform
+from atron.core_world.events import GATHERED, GAVE, HURT, LIGHTNING, SAID, SAW, note
 from atron.core_world.terrain import STORE, sheltered, square_at, stride
 from atron.core_world.weather import THUNDER
 from atron.protocol.senses import MOST_SEEN, SILENCE, Wake

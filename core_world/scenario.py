@@ -4,8 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from atron.base.settings import Level, Settings
 from atron.protocol.senses import ATTRIBUTES
-from atron.settings import Level, Settings
 
 MOST_THINGS = 20_000
 LARGEST_FIELD = 4_000

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from atron.chance import scatter, uniform
-from atron.compiled import Record, kernel
-from atron.core_world.notes import HEARD, WOKE, note
+from atron.base.jit import Record, kernel
+from atron.base.rng import scatter, uniform
+from atron.core_world.events import HEARD, WOKE, note
 from atron.core_world.terrain import square_at, visible
 from atron.protocol.senses import (
     FEELER,

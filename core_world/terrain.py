@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from atron.compiled import kernel
+from atron.base.jit import kernel
 from atron.core_world.scenario import Patch, Point, WorldScenario
 
 OPEN, TREES, MOUNTAIN, RIVER, CROSSING, VILLAGE, STORE, EDGE = range(8)

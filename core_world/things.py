@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from atron.chance import jitter, uniform
-from atron.compiled import Record, kernel
+from atron.base.jit import Record, kernel
+from atron.base.rng import jitter, uniform
 from atron.core_world.scenario import Kind, WorldScenario, appearance
 from atron.core_world.terrain import MOUNTAIN, TREES, sheltered, square_at, stride, visible
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from atron.chance import uniform
-from atron.compiled import Record, kernel
+from atron.base.jit import Record, kernel
+from atron.base.rng import uniform
 
 CLEAR, STORM, THUNDER = range(3)
 THUNDER_TICKS = 10

@@ -6,21 +6,21 @@ from typing import Any, Self
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
-from atron.chance import seed_for
-from atron.compiled import Cell, kernel
-from atron.core_world import notes as noting
+from atron.base.errors import AtronError
+from atron.base.jit import Cell, kernel
+from atron.base.records import Columns, from_columns, to_columns
+from atron.base.rng import seed_for
+from atron.base.settings import explain, pack
+from atron.core_world import events as noting
 from atron.core_world.bodies import BIRTH_FATIGUE, BODY, move_bodies, touch
-from atron.core_world.changes import Call, Change, Drop
+from atron.core_world.interventions import Call, Change, Drop
 from atron.core_world.scenario import WorldScenario, appearance
 from atron.core_world.senses import sense
 from atron.core_world.terrain import lay_out
 from atron.core_world.things import THING, move_things, stock
 from atron.core_world.weather import SKY, pass_time
-from atron.errors import AtronError
 from atron.protocol.names import natural
 from atron.protocol.senses import SENSES, SILENCE, WEATHERS, Senses, Wake
-from atron.records import Columns, from_columns, to_columns
-from atron.settings import explain, pack
 
 _CHANGE: TypeAdapter[Change] = TypeAdapter(Change)
 

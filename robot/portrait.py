@@ -7,9 +7,9 @@ import numpy as np
 
 from atron.protocol.senses import ATTRIBUTES
 from atron.robot.mind import Mind
+from atron.robot.mind.speech import word_for
+from atron.robot.mind.state import COMFORTS, DISPOSITIONS, LONG_AGO, MODES
 from atron.robot.snapshot import Snapshot
-from atron.robot.speech import word_for
-from atron.robot.state import COMFORTS, DISPOSITIONS, LONG_AGO, MODES
 
 
 def portrait(snapshot: Snapshot) -> dict[str, Any]:

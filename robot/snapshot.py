@@ -5,10 +5,10 @@ from typing import Self
 
 import msgspec
 
-from atron.errors import AtronError
+from atron.base.errors import AtronError
+from atron.base.storage import DamagedError, Format, write_whole
 from atron.protocol.names import check_name
 from atron.protocol.senses import Act, Tick
-from atron.storage import DamagedError, Format, write_whole
 
 SNAPSHOT = Format("snapshot", 1)
 

@@ -14,14 +14,14 @@ import msgpack
 import psutil
 import zmq
 
-from atron.lab import steering
-from atron.lab.run_folder import RunFolder
-from atron.lab.scenario import load_scenario
-from atron.lab.society import Society
 from atron.monitor.log import Log, encode
 from atron.protocol.controls import ask
 from atron.protocol.sockets import connect
 from atron.robot.snapshot import Snapshot
+from atron.runner import admin
+from atron.runner.run_folder import RunFolder
+from atron.runner.society import Society
+from atron.scenario import load_scenario
 
 TESTS = Path(__file__).parent
 
@@ -100,7 +100,7 @@ class Running:
         assert self.launcher.poll() is None, self.output.read_text()
         if not self.folder.holds_run():
             return {"tick": 0, "robots": {}}
-        return steering.status(self.folder)
+        return admin.status(self.folder)
 
     def advance(self, ticks):
         """Wait until that many more are in the log."""
@@ -128,7 +128,7 @@ class Running:
         return Snapshot.read(self.folder.home(name) / "snapshot.atron")
 
     def invite(self, name, role="robot", at=None):
-        return steering.invite(self.folder, role, name, at)
+        return admin.invite(self.folder, role, name, at)
 
     def ask(self, do, **details):
         return ask(self.folder.keyring().invite("operator", "test"), do, patience=30, **details)

@@ -12,7 +12,7 @@ from filelock import FileLock
 from atron.atra.leak import Candidate, Leak
 from atron.atra.pictures import PICTURE_BITS, Picture, picture_pattern
 from atron.atra.words import WORD_BITS, spelling, word_pattern
-from atron.errors import AtronError
+from atron.base.errors import AtronError
 from atron.robot.memory import Hopfield, archive, checks
 
 RULES = ("hebb", "projection")

@@ -21,7 +21,7 @@ from atron.atra.fake import FakeAtra
 from atron.atra.memory import RULES, Atra, editing, load_or_start
 from atron.atra.pictures import PICTURE_BITS, SIDE
 from atron.atra.words import word_pattern
-from atron.errors import AtronError
+from atron.base.errors import AtronError
 
 LARGEST_UPLOAD = 256 * 2**20
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
-from atron.errors import AtronError
+from atron.base.errors import AtronError
 
 Picture = str | os.PathLike[str] | IO[bytes] | Image.Image | NDArray[Any]
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from atron.errors import AtronError
+from atron.base.errors import AtronError
 
 WORD_BITS = 64
 LONGEST_WORD = 200

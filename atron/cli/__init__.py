@@ -6,7 +6,7 @@ import io
 import sys
 from importlib import import_module
 
-from atron.errors import AtronError
+from atron.base.errors import AtronError
 
 # name: (module in this package, its function or typer.Typer, one line for the help)
 COMMANDS = {

@@ -10,10 +10,10 @@ import numpy as np
 import typer
 from rich.console import Console
 
+from atron.base.errors import AtronError
+from atron.base.plain_text import printable
 from atron.cli import table_options as options
 from atron.cli.options import Json
-from atron.errors import AtronError
-from atron.plain_text import printable
 from atron.robot.memory import ART1, ART2
 from atron.robot.memory.art import Floats, Trial
 from atron.workbench import csv_table

@@ -10,8 +10,8 @@ import typer
 from atron.atra import Atra
 from atron.atra.memory import editing
 from atron.atra.words import spelling
-from atron.errors import AtronError
-from atron.plain_text import printable
+from atron.base.errors import AtronError
+from atron.base.plain_text import printable
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -44,7 +44,7 @@ def page(
     if context.invoked_subcommand:
         return
     from atron.atra import page
-    from atron.local_page import LocalPage
+    from atron.base.local_page import LocalPage
 
     served = LocalPage(page.app(memory, rule), port)
     print(served.url, flush=True)

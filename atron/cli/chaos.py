@@ -11,8 +11,8 @@ from rich.console import Console
 from rich.progress import Progress
 from typer import Exit, Option
 
+from atron.checks.chaos import Chaos
 from atron.cli import options
-from atron.lab.checks.chaos import Chaos
 
 
 def chaos(

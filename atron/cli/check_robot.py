@@ -7,9 +7,9 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from atron.errors import AtronError
-from atron.lab.checks.conformance import examine
-from atron.lab.defaults import DEADLINE
+from atron.base.errors import AtronError
+from atron.checks.conformance import examine
+from atron.runner.defaults import DEADLINE
 
 VERDICTS = {True: "ok", False: "FAIL", None: "-"}
 

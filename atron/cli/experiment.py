@@ -11,12 +11,12 @@ from rich.console import Console
 from rich.table import Table
 from typer import Argument, Option
 
+from atron.base.errors import AtronError
+from atron.base.process import say
+from atron.base.storage import write_whole
 from atron.cli import options
-from atron.errors import AtronError
 from atron.lab import experiments
 from atron.lab.experiments.picture import picture
-from atron.process import say
-from atron.storage import write_whole
 
 
 def experiment(

@@ -12,12 +12,12 @@ from rich.table import Table
 from rich.text import Text
 from typer import Argument, Option
 
+from atron.base.errors import AtronError
+from atron.base.storage import write_whole
 from atron.cli import options
-from atron.errors import AtronError
-from atron.monitor.lexicon import syllables
+from atron.monitor.measures.lexicon import syllables
 from atron.robot.portrait import contrast, portrait
 from atron.robot.snapshot import Snapshot
-from atron.storage import write_whole
 
 BAR = 24  # cells, for the two decades of a disposition
 PAGE = """<!doctype html>

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from atron.errors import AtronError
+from atron.base.errors import AtronError
 from atron.workbench.patterns import HELP, Workbench
 
 

@@ -14,15 +14,15 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from atron.base.errors import AtronError
+from atron.base.process import Signalled, say
+from atron.base.storage import write_whole
 from atron.cli import options
-from atron.errors import AtronError
-from atron.lab import session, steering
-from atron.lab.defaults import DEADLINE
-from atron.lab.run_folder import RunFolder
-from atron.process import Signalled, say
 from atron.protocol.codec import ProtocolError
 from atron.protocol.keys import Invitation, Role
-from atron.storage import write_whole
+from atron.runner import admin, session
+from atron.runner.defaults import DEADLINE
+from atron.runner.run_folder import RunFolder
 
 InvitationOption = Annotated[
     str | None,
@@ -65,8 +65,8 @@ def world(
     at: options.Address = None,
 ) -> None:
     """Run the world alone. Robots and monitors join it with invitations."""
-    from atron.lab import launcher, parts
-    from atron.lab.scenario import parse_settings
+    from atron.runner import launcher, roles
+    from atron.scenario import parse_settings
 
     network, place = session.network(listen), session.address(at) if at else ()
     pace = session.rate_for(session.check_ticks(ticks), rate)
@@ -86,13 +86,13 @@ def world(
         keyring = folder.keyring()
         stack.callback(shutil.rmtree, keyring.sockets, ignore_errors=True)
         guests: list[tuple[Role, str]] = [("operator", "monitor")]
-        guests += [("robot", name) for name in parts.cast(parts.scenario_of(folder)[0])]
+        guests += [("robot", name) for name in roles.cast(roles.scenario_of(folder)[0])]
         for role, name in guests if invitations else ():
             assert invitations
             (invitations / name).mkdir(mode=0o700, parents=True, exist_ok=True)
             text = keyring.invite(role, name, *place).model_dump_json()
             write_whole(invitations / name / "invitation.json", text.encode())
-        parts.run_world(
+        roles.run_world(
             folder,
             lambda: say(f"world: running in {out}"),
             until=ticks,
@@ -134,19 +134,19 @@ def robot(
     ] = False,
 ) -> None:
     """Run one robot. It goes on from the snapshot in its home, or else is born."""
-    from atron.lab import parts
-    from atron.lab.scenario import load_scenario, parse_settings
-    from atron.lab.warming import load_kernels
+    from atron.runner import roles
+    from atron.runner.warm_up import load_kernels
+    from atron.scenario import load_scenario, parse_settings
 
     values = parse_settings(settings or ()) | ({} if robots is None else {"robots": robots})
     if run and name:
         folder = RunFolder(run)
-        steering.await_keys(folder)
-        key = folder.keyring().invite("robot", steering.named(name))
-        own, seed = parts.scenario_of(folder)
+        admin.await_keys(folder)
+        key = folder.keyring().invite("robot", admin.named(name))
+        own, seed = roles.scenario_of(folder)
         story = load_scenario(own, values)
         # `atron resume` starts whoever has a home among the robots, and cannot know of --mind.
-        is_own = name in {*parts.cast(own), *folder.residents()} and not mind
+        is_own = name in {*roles.cast(own), *folder.residents()} and not mind
         home = home or (folder.home(name) if is_own else folder.path / "guests" / name)
     elif invitation:
         story, key = load_scenario(scenario, values), _read(invitation)
@@ -155,10 +155,10 @@ def robot(
     if key.role != "robot" or name not in (None, key.name):
         raise AtronError(f"the invitation is for the {key.role} {key.name}.")
     home = home or Path("robots", key.name)
-    birth = parts.birth(story, seed, key, home, origin, mind, drift=drift, newborn=newborn or None)
+    birth = roles.birth(story, seed, key, home, origin, mind, drift=drift, newborn=newborn or None)
     load_kernels()
     with _plain_errors():
-        parts.run_robot(birth, lambda: say(f"{key.name}: living in {home}"), [run] if run else [])
+        roles.run_robot(birth, lambda: say(f"{key.name}: living in {home}"), [run] if run else [])
 
 
 def monitor(
@@ -185,7 +185,7 @@ def monitor(
     from atron.monitor.watch import Watch, watch
 
     if run:
-        steering.await_keys(RunFolder(run))
+        admin.await_keys(RunFolder(run))
         key = RunFolder(run).keyring().invite("operator", "launcher")
     elif invitation:
         key = _read(invitation)

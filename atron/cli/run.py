@@ -9,8 +9,8 @@ from typing import Annotated
 from typer import Option
 
 from atron.cli import options
-from atron.lab.defaults import DEADLINE, RESTARTS
-from atron.lab.processes.crew import Crew
+from atron.runner.defaults import DEADLINE, RESTARTS
+from atron.runner.supervisor.handle import Crew
 
 
 def run(
@@ -35,9 +35,9 @@ def run(
     """Start a society. Without --ticks it runs at 20 ticks a second, with a page, until Ctrl-C."""
     with Crew(needed=not in_process) as crew:
         from atron.cli.running import show
-        from atron.lab import launcher
-        from atron.lab.scenario import parse_settings
-        from atron.lab.session import Session
+        from atron.runner import launcher
+        from atron.runner.session import Session
+        from atron.scenario import parse_settings
 
         session = Session.plan(ticks, rate, port, listen, restarts)
         values = parse_settings(settings or ())
@@ -59,8 +59,8 @@ def resume(
     """Go on with a stopped or crashed run, exactly as if it had never stopped."""
     with Crew() as crew:
         from atron.cli.running import show
-        from atron.lab.launcher import next_session
-        from atron.lab.run_folder import RunFolder
+        from atron.runner.launcher import next_session
+        from atron.runner.run_folder import RunFolder
 
         run = RunFolder(folder)
         show(run, next_session(run, ticks, rate, port, listen, restarts), crew, as_json)
@@ -79,10 +79,10 @@ def fork(
     """Branch a run at a checkpoint, with settings of the world or the minds changed, and run it."""
     with Crew() as crew:
         from atron.cli.running import show
-        from atron.lab.branch import branch
-        from atron.lab.launcher import next_session
-        from atron.lab.run_folder import RunFolder
-        from atron.lab.scenario import parse_settings
+        from atron.runner.fork import branch
+        from atron.runner.launcher import next_session
+        from atron.runner.run_folder import RunFolder
+        from atron.scenario import parse_settings
 
         source = RunFolder(folder)
         session = next_session(source, ticks, rate, port)

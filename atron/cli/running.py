@@ -6,12 +6,12 @@ from rich import progress as bars
 from rich.console import Console
 from typer import Exit
 
-from atron.lab import launcher
-from atron.lab.processes.crew import Crew
-from atron.lab.run_folder import RunFolder
-from atron.lab.session import Session
+from atron.base.process import say
 from atron.monitor.summary import print_summary
-from atron.process import say
+from atron.runner import launcher
+from atron.runner.run_folder import RunFolder
+from atron.runner.session import Session
+from atron.runner.supervisor.handle import Crew
 
 
 def show(folder: RunFolder, session: Session, crew: Crew, as_json: bool) -> None:

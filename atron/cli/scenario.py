@@ -6,11 +6,10 @@ from typing import Annotated
 
 from typer import Argument, Context, Option, Typer
 
+from atron.base.errors import AtronError
+from atron.base.process import say
 from atron.cli import options
-from atron.errors import AtronError
-from atron.lab.scenario import built_in, load_scenario, parse_settings
-from atron.lab.scenarios import template
-from atron.process import say
+from atron.scenario import built_in, load_scenario, parse_settings, template
 
 app = Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -60,7 +59,7 @@ def check(
     as_json: options.Json = False,
 ) -> None:
     """Check a scenario without running it. With --json, print all of it as it is understood."""
-    from atron.lab.processes.vetting import vet
+    from atron.runner.sandbox.import_check import vet
 
     found = load_scenario(source, parse_settings(settings or ()))
     vet(found.minds.values())

@@ -9,9 +9,9 @@ import numpy as np
 import typer
 from rich.console import Console
 
+from atron.base.errors import AtronError
 from atron.cli import table_options as options
 from atron.cli.options import Json
-from atron.errors import AtronError
 from atron.robot.memory import SOM
 from atron.robot.memory.grid import Floats, Grid
 from atron.robot.memory.som import LONGEST_SIDE, MOST_STEPS

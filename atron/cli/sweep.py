@@ -11,11 +11,11 @@ from rich.table import Table
 from rich.text import Text
 from typer import Exit, Option
 
+from atron.base.errors import AtronError
+from atron.base.process import say
 from atron.cli import options
-from atron.errors import AtronError
-from atron.lab.scenario import parse_settings
 from atron.lab.sweeps import sweep as sweeps
-from atron.process import say
+from atron.scenario import parse_settings
 
 MOST_ROWS = 60
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from atron.errors import AtronError
-from atron.plain_text import FORMULA, printable
+from atron.base.errors import AtronError
+from atron.base.plain_text import FORMULA, printable
 
 if TYPE_CHECKING:
     from atron.workbench.csv_table import Table

@@ -10,10 +10,10 @@ import typer
 from rich.console import Console
 from rich.progress import Progress
 
+from atron.base.errors import AtronError
 from atron.cli import options
-from atron.errors import AtronError
-from atron.monitor.lines import Record, span
 from atron.monitor.log import Log
+from atron.monitor.log.lines import Record, span
 
 
 class Format(StrEnum):
@@ -29,7 +29,7 @@ def view(
     host: Annotated[str, typer.Option(help="0.0.0.0 shows it to other machines.")] = "127.0.0.1",
 ) -> None:
     """Replay a finished, running or crashed run in the browser, until Ctrl-C."""
-    from atron.monitor.live import LivePage
+    from atron.monitor.web.live import LivePage
 
     log = Log(folder)
     try:
@@ -50,7 +50,7 @@ def report(
     ] = None,
 ) -> None:
     """Write a run as one HTML file that needs no server and no network."""
-    from atron.monitor.report import write_report
+    from atron.monitor.web.report import write_report
 
     log = Log(folder)
     print(write_report(log, out or log.folder / "report.html", _with_progress(log)))

@@ -1,1 +1,1 @@
-"""Running societies: the launcher, the in-process runner, sweeps and experiments."""
+"""Many runs at once: sweeps, comparisons, experiments and learning environments."""

@@ -10,14 +10,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from atron.base.errors import AtronError
 from atron.core_world.scenario import LARGEST_FIELD
-from atron.errors import AtronError
-from atron.lab.scenario import Removal, Return, Scenario, load_scenario
-from atron.lab.society import Society
-from atron.monitor.measures import Measures
+from atron.monitor.measures.summary import Measures
 from atron.protocol import senses
 from atron.protocol.senses import Act, Percept
-from atron.robot.minds import find_minds
+from atron.robot.interface import find_minds
+from atron.runner.society import Society
+from atron.scenario import Removal, Return, Scenario, load_scenario
 
 try:
     from gymnasium import spaces

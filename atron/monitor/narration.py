@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from atron.monitor.lexicon import syllables
-from atron.monitor.lines import Record
-from atron.plain_text import masked
+from atron.base.plain_text import masked
+from atron.monitor.log.lines import Record
+from atron.monitor.measures.lexicon import syllables
 
 
 class Narrator:

@@ -8,8 +8,8 @@ from rich.console import Console, Group
 from rich.table import Table
 from rich.text import Text
 
-from atron.monitor.lexicon import syllables
-from atron.plain_text import masked
+from atron.base.plain_text import masked
+from atron.monitor.measures.lexicon import syllables
 
 MOST_ROWS = 32
 KINDS_ACROSS = 6  # as many as fit into 80 columns

@@ -13,11 +13,11 @@ from typing import Any, Literal, NamedTuple
 import orjson
 import polars as pl
 
-from atron.errors import AtronError
-from atron.monitor.lexicon import syllables
-from atron.monitor.lines import Record
+from atron.base.errors import AtronError
+from atron.base.plain_text import FORMULA
 from atron.monitor.log import Log
-from atron.plain_text import FORMULA
+from atron.monitor.log.lines import Record
+from atron.monitor.measures.lexicon import syllables
 
 Row = tuple[Any, ...]
 BATCH = 50_000  # rows held in memory while exporting

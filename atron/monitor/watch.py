@@ -9,19 +9,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from atron.errors import AtronError
+from atron.base.errors import AtronError
+from atron.base.process import Signalled, pulse, say
 from atron.monitor import log
-from atron.monitor.claim import claim
-from atron.monitor.lines import decode, decode_header
+from atron.monitor.log.lines import decode, decode_header
+from atron.monitor.log.ownership import claim
 from atron.monitor.narration import Narrator
 from atron.monitor.subscriber import News, Subscriber
-from atron.process import Signalled, pulse, say
 from atron.protocol.codec import ProtocolError
 from atron.protocol.controls import Bulletin
 from atron.protocol.keys import Invitation
 
 if TYPE_CHECKING:
-    from atron.monitor.live import LivePage
+    from atron.monitor.web.live import LivePage
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ class Monitor:
         orders = self.orders
         if orders.port is None or orders.out is None:
             return None
-        from atron.monitor.live import LivePage  # Without a page, no web library is loaded.
+        from atron.monitor.web.live import LivePage  # Without a page, no web library is loaded.
 
         # The token outlasts a restart, so that an open page finds its way back.
         token = hmac.digest(orders.invitation.secret_key.encode(), b"page", "sha256").hex()[:32]

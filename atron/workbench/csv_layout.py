@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
-from atron.errors import AtronError
+from atron.base.errors import AtronError
 from atron.workbench.csv_numbers import MISSING, looks_numeric
 
 # A record's line number and its cells.

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from atron.errors import AtronError
+from atron.base.errors import AtronError
 from atron.robot.memory.checks import LARGEST_VALUE
 from atron.workbench import csv_layout, csv_numbers
 from atron.workbench.csv_layout import Layout

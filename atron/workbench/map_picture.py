@@ -16,8 +16,8 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from PIL import Image
 
-from atron.errors import AtronError
-from atron.plain_text import printable
+from atron.base.errors import AtronError
+from atron.base.plain_text import printable
 from atron.robot.memory import SOM
 from atron.robot.memory.grid import Floats, Grid
 from atron.workbench.csv_table import Table

@@ -11,7 +11,7 @@ from inspect import signature
 import numpy as np
 from numpy.typing import NDArray
 
-from atron.errors import AtronError
+from atron.base.errors import AtronError
 from atron.robot.memory import Associatron, Hopfield
 
 Pattern = NDArray[np.int8]

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
-from atron.lab.scenario import load_scenario
-from atron.lab.society import Society
-from atron.monitor.live import LivePage
 from atron.monitor.log import LogWriter, encode
+from atron.monitor.web.live import LivePage
+from atron.runner.society import Society
+from atron.scenario import load_scenario
 
 SEED = 1
 TICKS = range(8000, 12000)  # The picture is of one of these.

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from atron.compiled import kernel
+from atron.base.jit import kernel
 from atron.robot.memory import archive, checks, resonance
 from atron.robot.memory.art import ART, Floats, Labels, require_active, with_room
 from atron.robot.memory.checks import InputError

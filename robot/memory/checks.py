@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from atron.errors import AtronError
+from atron.base.errors import AtronError
 
 # Squared distances between larger numbers would overflow.
 LARGEST_VALUE = 1e150

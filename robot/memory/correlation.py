@@ -9,7 +9,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from atron.compiled import kernel
+from atron.base.jit import kernel
 
 Numbers = NDArray[Any]
 

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from atron.compiled import kernel
+from atron.base.jit import kernel
 from atron.robot.memory import archive, checks, correlation
 from atron.robot.memory.checks import InputError
 from atron.robot.memory.correlation import LARGEST_COUNT, LARGEST_SIZE, Numbers

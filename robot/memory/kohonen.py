@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from atron.compiled import kernel
+from atron.base.jit import kernel
 
 Floats = NDArray[np.floating[Any]]
 

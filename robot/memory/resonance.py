@@ -9,7 +9,7 @@ all that pass the test, so one pass finds it and nothing is sorted.
 import numpy as np
 from numpy.typing import NDArray
 
-from atron.compiled import kernel
+from atron.base.jit import kernel
 
 Words = NDArray[np.uint64]
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from atron.compiled import kernel
+from atron.base.jit import kernel
 from atron.robot.memory import kohonen
 from atron.robot.memory.grid import Cells, Floats
 

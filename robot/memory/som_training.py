@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from atron.compiled import kernel
+from atron.base.jit import kernel
 from atron.robot.memory import kohonen
 from atron.robot.memory.grid import Cells, Floats, Grid
 from atron.robot.memory.som_matching import Sieve

@@ -12,7 +12,7 @@ from PIL import Image
 
 from atron.atra import Atra, Candidate, FakeAtra, Leak, picture_pattern, word_pattern
 from atron.atra.memory import editing
-from atron.errors import AtronError
+from atron.base.errors import AtronError
 
 TESTS = Path(__file__).parents[1]
 REFERENCE = json.loads((TESTS / "atra" / "reference.json").read_text("utf-8"))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageCms
 
 from atron.atra import picture_pattern
-from atron.errors import AtronError
+from atron.base.errors import AtronError
 
 # Blocks that are clearly dark or light in each channel, and whole JPEG tiles.
 BLOCKS = np.random.default_rng(0).choice(np.uint8([30, 220]), (6, 6, 3))

@@ -14,10 +14,10 @@ from polars.testing import assert_frame_equal
 from societies import is_gone, start, until
 
 import atron
-from atron.lab import engine
-from atron.lab.sweeps import trial
-from atron.lab.sweeps.sweep_folder import LEDGER
-from atron.storage import entries
+from atron.base.storage import entries
+from atron.lab import jobs
+from atron.lab.sweeps import runs
+from atron.lab.sweeps.folder import LEDGER
 
 MIND = """
 import os
@@ -101,15 +101,15 @@ def test_a_sweep_survives_a_killed_worker_and_needs_no_shared_disk(
 
 
 def test_a_worker_with_other_code_gives_no_row():
-    (own,) = trial.plan(None, {}, {}, 1, 1)
-    foreign = trial.Trial(dataclasses.replace(own.condition, release="0.0.1"), 0)
+    (own,) = runs.plan(None, {}, {}, 1, 1)
+    foreign = runs.Trial(dataclasses.replace(own.condition, release="0.0.1"), 0)
     with pytest.raises(atron.AtronError, match="the worker has Atron"):
-        trial.measure(foreign)
+        runs.measure(foreign)
 
 
 def test_a_scheduler_that_is_not_there_gets_one_message(monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr(engine, "CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(jobs, "CONNECT_SECONDS", 0.2)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         with pytest.raises(atron.AtronError, match="no Dask scheduler answers"):

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from atron.errors import AtronError
-from atron.lab.scenario import load_scenario
-from atron.lab.society import Society
+from atron.base.errors import AtronError
+from atron.runner.society import Society
+from atron.scenario import load_scenario
 
 zoo = pytest.importorskip("pettingzoo.test")
 

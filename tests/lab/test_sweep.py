@@ -12,9 +12,9 @@ from polars.testing import assert_frame_equal
 from societies import complaint, start, until
 
 import atron
+from atron.base.storage import entries
 from atron.cli.sweep import _variations
-from atron.lab.sweeps.sweep_folder import LEDGER, occupied
-from atron.storage import entries
+from atron.lab.sweeps.folder import LEDGER, occupied
 
 SMALL = {
     "vary": {"body.hearing": [5, 40.5], "channel": ["open", "muted"]},

@@ -3,10 +3,10 @@
 from importlib import import_module
 from typing import Any
 
-from atron.errors import AtronError
-from atron.lab.engine import run_jobs
+from atron.base.errors import AtronError
 from atron.lab.experiments.design import Experiment, Trial
 from atron.lab.experiments.findings import columns, judge, verdict
+from atron.lab.jobs import run_jobs
 
 NAMES = (
     "language",

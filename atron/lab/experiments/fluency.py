@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 
 from atron.lab.experiments.watching import Record
-from atron.monitor.lexicon import lexicon_score
-from atron.monitor.measures import naming
+from atron.monitor.measures.lexicon import lexicon_score
+from atron.monitor.measures.summary import naming
 
 FLUENT = 0.9
 

@@ -17,8 +17,8 @@ from atron.lab.experiments.design import (
 )
 from atron.lab.experiments.fluency import Fluency
 from atron.lab.experiments.watching import Tally, branch, feed, share, skip, society
-from atron.lab.society import Society
-from atron.monitor.lexicon import lexicon_score
+from atron.monitor.measures.lexicon import lexicon_score
+from atron.runner.society import Society
 
 NEWBORN = "newborn"
 BIRTHS = 4  # one childhood holds too few hurts to count on

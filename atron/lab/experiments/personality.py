@@ -8,10 +8,10 @@ import numpy as np
 
 from atron.lab.experiments.design import Experiment, Figure, Trial, compare, difference, mean, ratio
 from atron.lab.experiments.watching import skip, society
-from atron.lab.society import Society
-from atron.monitor.character import TRAITS, Character
-from atron.robot.dispositions import LEAST, MOST
+from atron.monitor.measures.character import TRAITS, Character
 from atron.robot.mind import Mind
+from atron.robot.mind.dispositions import LEAST, MOST
+from atron.runner.society import Society
 
 STRETCHES = 20  # into which a life is cut, to be lived again in another order
 

@@ -2,9 +2,9 @@
 
 from atron.lab.experiments.design import Experiment, Figure, Trial, compare, difference, mean, ratio
 from atron.lab.experiments.watching import Tally, branch, share, skip, society
-from atron.lab.society import Society
-from atron.monitor.lexicon import word_table
+from atron.monitor.measures.lexicon import word_table
 from atron.robot.mind import Mind
+from atron.runner.society import Society
 
 NAME = "r1"
 DRIFTS = (0.3, 1, 3, 10, 30)

@@ -6,8 +6,8 @@ from collections import Counter, defaultdict, deque
 
 from atron.lab.experiments.design import Experiment, Figure, Trial, difference, mean
 from atron.lab.experiments.watching import nearest_village, share, skip, society
-from atron.lab.society import Society
 from atron.protocol.senses import LONGEST_SLEEP, Act, Percept
+from atron.runner.society import Society
 
 NEAR = 10.0
 MEALS = 4  # how many of a robot's last meals count as places where it has succeeded

@@ -8,8 +8,8 @@ from typing import Any
 
 from atron.lab.experiments.design import Experiment, Figure, Trial, compare, difference, mean
 from atron.lab.experiments.watching import Tally, nearest_village, share, society
-from atron.monitor.character import SAMPLE_EVERY
-from atron.monitor.lexicon import lexicon_score
+from atron.monitor.measures.character import SAMPLE_EVERY
+from atron.monitor.measures.lexicon import lexicon_score
 
 OPEN_FIELD: dict[str, Any] = {"river.path": [], "trees.patches": []}
 

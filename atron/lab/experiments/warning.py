@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from atron.lab.experiments.design import Experiment, Trial, compare, difference
 from atron.lab.experiments.watching import Record, outcome, share, society
-from atron.lab.scenario import Scenario
+from atron.scenario import Scenario
 
 NEAR = 15.0  # a cry this near is about a danger to the bystander too
 AFTER = 6  # ticks

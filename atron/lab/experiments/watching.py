@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from atron.lab.scenario import load_scenario
-from atron.lab.society import Society
-from atron.monitor.lexicon import Naming
-from atron.monitor.measures import Measures, naming
+from atron.monitor.measures.lexicon import Naming
+from atron.monitor.measures.summary import Measures, naming
+from atron.runner.society import Society
+from atron.scenario import load_scenario
 
 Record = Mapping[str, Any]
 

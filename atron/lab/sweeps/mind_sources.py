@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from atron.robot.minds import find_class
+from atron.robot.interface import find_class
 
 Sources = dict[str, bytes]  # by path, from the folder that they are imported from
 

@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from atron.errors import AtronError
-from atron.lab.engine import check_workers, run_jobs
-from atron.lab.scenario import Scenario
-from atron.lab.sweeps.sweep_folder import Note, occupied
-from atron.lab.sweeps.trial import Figures, Trial, measure, measure_names, plan
-from atron.process import say
-from atron.storage import write_whole
+from atron.base.errors import AtronError
+from atron.base.process import say
+from atron.base.storage import write_whole
+from atron.lab.jobs import check_workers, run_jobs
+from atron.lab.sweeps.folder import Note, occupied
+from atron.lab.sweeps.runs import Figures, Trial, measure, measure_names, plan
+from atron.scenario import Scenario
 
 if TYPE_CHECKING:
     import polars as pl
@@ -65,11 +65,9 @@ def sweep(
             say(f"{len(finished)} of {len(keys)} runs have ended before.")
         failed = _run(trials, finished, note, jobs, scheduler)
 
-        from atron.lab.sweeps import (
-            sweep_table,  # Polars starts threads, so it comes after the forks.
-        )
+        from atron.lab.sweeps import tables  # Polars starts threads, so it comes after the forks.
 
-        table = sweep_table.results(trials, finished, failed)
+        table = tables.results(trials, finished, failed)
         if folder:
             _write(table, folder, list(varied), plotted)
     return table
@@ -103,13 +101,13 @@ def _run(
 
 
 def _write(table: "pl.DataFrame", folder: Path, keys: list[str], plotted: list[str]) -> None:
-    from atron.lab.sweeps import sweep_plot, sweep_table
+    from atron.lab.sweeps import plot, tables
 
-    sweep_table.write(table, folder / "results.csv")
-    sweep_table.write(table, folder / "results.parquet")
-    summary = sweep_table.summary(table, keys, plotted)
-    sweep_table.write(summary, folder / "summary.csv")
-    write_whole(folder / "plot.png", sweep_plot.plot(table, summary, keys, plotted))
+    tables.write(table, folder / "results.csv")
+    tables.write(table, folder / "results.parquet")
+    summary = tables.summary(table, keys, plotted)
+    tables.write(summary, folder / "summary.csv")
+    write_whole(folder / "plot.png", plot.plot(table, summary, keys, plotted))
 
 
 def _values(key: str, values: Iterable[Any]) -> list[Any]:

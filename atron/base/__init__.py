@@ -1,0 +1,1 @@
+"""What every part of Atron rests on: errors, files, settings, random numbers and compiling."""

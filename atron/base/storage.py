@@ -1,0 +1,142 @@
+"""Files that survive a crash at any moment: sealed ones, written whole, and appended ledgers."""
+
+import contextlib
+import os
+import struct
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+import zstandard
+from filelock import FileLock, Timeout
+
+from atron.base.errors import AtronError
+from atron.protocol.codec import UNREADABLE, encode
+
+LARGEST_CONTENT = 2**30  # bytes, unpacked
+_SEAL = struct.Struct("<16sII")  # the format's name, its version, the CRC-32 of all else
+_ENTRY = struct.Struct("<II")  # length, CRC-32
+
+
+class DamagedError(AtronError):
+    """The file is cut short or changed. An earlier one may stand in for it."""
+
+
+class Format(NamedTuple):
+    """A kind of sealed file: a header, then one msgpack value under Zstandard."""
+
+    name: str
+    version: int
+
+    def seal(self, content: Any) -> bytes:
+        body = zstandard.compress(encode(content), 1)
+        return _SEAL.pack(self._magic, self.version, self._checksum(self.version, body)) + body
+
+    def read(self, path: Path) -> Any:
+        try:
+            with path.open("rb") as file:
+                head = file.read(_SEAL.size).ljust(_SEAL.size, b"\0")
+                magic, version, checksum = _SEAL.unpack(head)
+                if magic != self._magic:
+                    raise DamagedError(f"{path} is damaged, or is no {self.name} at all.")
+                body = file.read(LARGEST_CONTENT)
+        except OSError as error:
+            raise AtronError(f"cannot read {path}: {error.strerror}.") from None
+        if checksum != self._checksum(version, body):
+            raise DamagedError(f"{path} is damaged: its checksum is wrong.")
+        if version > self.version:
+            raise AtronError(
+                f"{path} is from a newer Atron: it has {self.name} format {version}, "
+                f"and this version reads up to {self.version}."
+            )
+        with contextlib.suppress(zstandard.ZstdError, *UNREADABLE):
+            if 0 <= zstandard.frame_content_size(body) <= LARGEST_CONTENT:
+                return msgspec.msgpack.decode(zstandard.decompress(body))
+        raise DamagedError(f"{path} is damaged: its content cannot be unpacked.")
+
+    @property
+    def _magic(self) -> bytes:
+        return f"atron {self.name}".encode().ljust(16, b"\0")
+
+    @staticmethod
+    def _checksum(version: int, body: bytes) -> int:
+        return zlib.crc32(body, zlib.crc32(version.to_bytes(4, "little")))
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Afterwards `path` holds all of `content`, for its owner only, or else what it held before."""
+    draft = path.with_name(f".{path.name}.new")
+    try:
+        with open(draft, "wb", opener=_private) as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        draft.unlink(missing_ok=True)
+        raise AtronError(f"cannot write {path}: {error.strerror}.") from None
+
+
+class Ledger:
+    """A file of entries, each handed to the system at once, where a SIGKILL cannot lose it."""
+
+    def __init__(self, path: Path, keep: int = 0) -> None:
+        """Go on after the first `keep` bytes of the file."""
+        self.path, self.length = path, keep
+        try:
+            self._file = open(path, "ab", buffering=0, opener=_private)  # noqa: SIM115
+            self._file.truncate(keep)
+        except OSError as error:
+            raise AtronError(f"cannot write {path}: {error.strerror}.") from None
+
+    def append(self, entry: bytes) -> None:
+        rest = _ENTRY.pack(len(entry), zlib.crc32(entry)) + entry
+        try:
+            self.length += len(rest)
+            while rest:
+                rest = rest[self._file.write(rest) :]
+        except OSError as error:
+            raise AtronError(f"cannot write {self.path}: {error.strerror}.") from None
+
+    def close(self) -> None:
+        self._file.close()
+
+
+def entries(path: Path) -> Iterator[tuple[bytes, int]]:
+    """A ledger's entries, each with the offset of its end, up to the first that is torn."""
+    content, end = path.read_bytes() if path.exists() else b"", 0
+    while end + _ENTRY.size <= len(content):
+        length, checksum = _ENTRY.unpack_from(content, end)
+        start, end = end + _ENTRY.size, end + _ENTRY.size + length
+        entry = content[start:end]
+        if not entry or len(entry) < length or zlib.crc32(entry) != checksum:
+            return
+        yield entry, end
+
+
+def numbered(folder: Path, suffix: str) -> dict[int, Path]:
+    """The files NUMBER.suffix of a folder, in order."""
+    # Every robot asks this every two seconds, and `glob` would cost more than its snapshot.
+    names = os.listdir(folder) if folder.is_dir() else []  # noqa: PTH208
+    stems = (name.removesuffix(suffix) for name in names if name.endswith(suffix))
+    return {n: folder / f"{n}{suffix}" for n in sorted(int(s) for s in stems if s.isdecimal())}
+
+
+def occupy(folder: Path, complaint: str, patience: float = 1.0) -> FileLock:
+    """Make a private folder this process's alone, until it ends or releases the lock."""
+    lock = FileLock(folder / ".lock", thread_local=False)
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.chmod(0o700)
+        lock.acquire(timeout=patience)
+    except Timeout:
+        raise AtronError(complaint) from None
+    except OSError as error:
+        raise AtronError(f"cannot use {folder}: {error.strerror}.") from None
+    return lock
+
+
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)

@@ -1,1 +1,0 @@
-"""A run's processes: who starts them, restarts them and keeps them apart."""

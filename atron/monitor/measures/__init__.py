@@ -1,0 +1,1 @@
+"""What can be measured of a society from its public records."""

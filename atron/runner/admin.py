@@ -1,0 +1,147 @@
+"""Looking at a run from outside, and killing, respawning, adding and inviting its robots."""
+
+import contextlib
+import time
+from pathlib import Path
+from typing import Any
+
+from atron.base.errors import AtronError
+from atron.protocol.codec import ProtocolError
+from atron.protocol.controls import Bulletin, ask
+from atron.protocol.keys import Invitation, Role
+from atron.protocol.names import check_name, natural
+from atron.robot.mind.settings import MOST_DRIFT
+from atron.robot.snapshot import SNAPSHOT, Snapshot
+from atron.runner.run_folder import RunFolder
+from atron.runner.supervisor import requests
+
+START_SECONDS = 20.0  # for which a run that is starting is waited for
+
+
+def status(folder: RunFolder) -> dict[str, Any]:
+    """A run that is not going has its last logged tick, no pids, and nobody present."""
+    running = _is_going(folder)
+    pids: dict[str, Any] = {"robots": dict.fromkeys(folder.residents())}
+    states: dict[str, Any] = {}
+    world = None
+    if running and folder.charter.in_process:
+        with contextlib.suppress(OSError, ValueError):
+            pid = pids["world"] = int((folder.world / "pid").read_text())
+            pids["robots"] = dict.fromkeys(pids["robots"], pid)
+            states = dict.fromkeys(pids["robots"], "present")
+    elif running:
+        with contextlib.suppress(AtronError):
+            world = _tell_world(folder, "status")
+            pids["world"], states = world.pid, dict(world.robots)
+        with contextlib.suppress(AtronError):
+            pids = requests.ask(folder, "pids", patience=5 if world else 1)
+            states |= {name: "absent" for name, pid in pids["robots"].items() if not pid}
+    return {
+        "tick": world.tick if world else folder.logged(),
+        "running": running,
+        "paused": bool(world and world.paused),
+        **{part: {"pid": pids.get(part)} for part in ("world", "monitor", "supervisor")},
+        "robots": {
+            name: {"pid": pids["robots"].get(name), "state": states.get(name, "absent")}
+            for name in sorted({*states, *pids["robots"]}, key=natural)
+        },
+    }
+
+
+def kill(folder: RunFolder, name: str) -> None:
+    _require_going(folder)
+    requests.ask(folder, "kill", named(name))
+    with contextlib.suppress(AtronError):  # Without this word the world finds out by its deadline.
+        _tell_world(folder, "dismiss", name=name)
+
+
+def respawn(folder: RunFolder, name: str, origin: Path | None = None, drift: float = 0.0) -> bool:
+    """A living robot is stopped first. Returns whether it is present by now."""
+    _require_going(folder)
+    if not 0 <= drift <= MOST_DRIFT:
+        raise AtronError(f"drift must be from 0 to {MOST_DRIFT:g}, not {drift}.")
+    with contextlib.ExitStack() as stack:
+        if origin:  # A copy, since the robot may replace that very file as it stops.
+            mind = SNAPSHOT.seal(Snapshot.read(origin))
+            origin = stack.enter_context(requests.handed_over(folder, mind))
+        requests.ask(folder, "stop", named(name), origin, drift)
+        with contextlib.suppress(AtronError):
+            _tell_world(folder, "dismiss", name=name)
+        requests.ask(folder, "respawn", name, origin, drift)
+    return _arrives(folder, name)
+
+
+def add(folder: RunFolder, name: str) -> bool:
+    """Returns whether the newborn is present by now."""
+    _require_going(folder)
+    if folder.keyring().has_issued("robot", named(name)) and name not in folder.residents():
+        raise AtronError(f"the name {name} is taken: it has been invited.")
+    requests.ask(folder, "add", name)
+    return _arrives(folder, name)
+
+
+def invite(folder: RunFolder, role: Role, name: str, at: tuple[str, int] | None) -> Invitation:
+    """An invitation to the world as others reach it `at` an address, or else on this machine."""
+    await_keys(folder)
+    if role == "robot" and named(name) in folder.residents():
+        raise AtronError(f"the name {name} is taken by a robot of this run.")
+    return folder.keyring().invite(role, named(name), *at or ())
+
+
+def revoke(folder: RunFolder, role: Role, name: str) -> None:
+    await_keys(folder)
+    if not folder.keyring().revoke(role, named(name)):
+        raise AtronError(f"no {role} {name} has been invited.")
+    if _is_going(folder):
+        _tell_world(folder, "dismiss" if role == "robot" else "recheck", name=name)
+
+
+def named(name: str) -> str:
+    try:
+        return check_name(name)
+    except ValueError as error:
+        raise AtronError(f"{error}.") from None
+
+
+def await_keys(folder: RunFolder) -> None:
+    """A run that is just starting has a charter, but for a second or so no keys and no occupant."""
+    if folder.charter.in_process:
+        raise AtronError("nobody can join a run that is --in-process.")
+    limit = (folder.path / "run.json").stat().st_mtime + START_SECONDS
+    while not folder.has_keys() and time.time() < limit:
+        time.sleep(0.05)
+
+
+def _is_going(folder: RunFolder) -> bool:
+    if not folder.charter.in_process:
+        await_keys(folder)
+    try:
+        folder.occupy(patience=0).release()
+    except AtronError:
+        return True
+    return False
+
+
+def _require_going(folder: RunFolder) -> None:
+    if folder.charter.in_process:
+        raise AtronError("the robots of a run that is --in-process have no processes of their own.")
+    if not _is_going(folder):
+        raise AtronError(f"the run is not going. `atron resume {folder.path}` goes on with it.")
+
+
+def _arrives(folder: RunFolder, name: str) -> bool:
+    limit = time.monotonic() + 5
+    with contextlib.suppress(AtronError):
+        while time.monotonic() < limit:
+            world = _tell_world(folder, "status")
+            if world.robots.get(name) == "present" or world.paused:
+                return not world.paused
+            time.sleep(0.02)
+    return False
+
+
+def _tell_world(folder: RunFolder, do: str, **details: Any) -> Bulletin:
+    try:
+        return ask(folder.keyring().invite("operator", "launcher"), do, **details)
+    except ProtocolError as error:
+        raise AtronError(str(error)) from None

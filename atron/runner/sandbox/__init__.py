@@ -1,0 +1,1 @@
+"""Keeping a user's code from what is not its own."""

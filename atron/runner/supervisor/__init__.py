@@ -1,0 +1,1 @@
+"""The parent of a run's processes, which starts and restarts them."""

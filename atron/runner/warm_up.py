@@ -1,0 +1,48 @@
+"""Loading the kernels. The first time ever they are compiled, which the user should be told."""
+
+import contextlib
+import subprocess
+import sys
+from collections.abc import Iterator
+
+from numba.core import event
+
+from atron.base.process import say
+from atron.robot.interface import warm_up
+
+_COMPILE_WORLD = "from atron.core_world.server.loop import warm_up; warm_up()"
+
+
+class _FirstTime(event.Listener):  # type: ignore[misc]
+    def __init__(self, world_too: bool) -> None:
+        self.world_too, self.noticed = world_too, False
+        self.beside: subprocess.Popen[bytes] | None = None
+
+    def on_start(self, _: object) -> None:
+        if not self.noticed:
+            self.noticed = True
+            say("Compiling the world and the mind. This takes some seconds, the first time only.")
+            if self.world_too:
+                command = [sys.executable, "-P", "-c", _COMPILE_WORLD]
+                self.beside = subprocess.Popen(command, stderr=subprocess.DEVNULL)
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+def load_kernels(world_too: bool = False) -> None:
+    """Load the mind's. If they must be compiled, the world's can be on another core meanwhile."""
+    with event.install_listener("numba:compile", _FirstTime(world_too)) as first_time:
+        warm_up()
+    if first_time.beside:
+        first_time.beside.wait()
+
+
+@contextlib.contextmanager
+def without_blas() -> Iterator[None]:
+    """numba loads SciPy's wherever it is found. No kernel needs it, and it slows each fork."""
+    sys.modules["scipy.linalg"] = None  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        del sys.modules["scipy.linalg"]

@@ -1,0 +1,121 @@
+"""A whole scenario: the world, who lives in it, and what happens when."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from atron.base.errors import AtronError
+from atron.base.settings import Settings
+from atron.core_world.interventions import Call, Drop, Set
+from atron.core_world.scenario import Ticks, WorldScenario
+from atron.protocol.names import Name, founders
+from atron.robot.mind.settings import MOST_DRIFT, MindSettings
+from atron.scenario.limits import Budget
+
+MOST_ROBOTS = 2000
+
+
+class Timed(Settings):
+    tick: Ticks
+    """The tick whose record first shows it."""
+
+
+class Birth(Timed):
+    """A newborn joins."""
+
+    change: Literal["birth"]
+    robot: Name
+    """Its name."""
+
+
+class Removal(Timed):
+    """A robot and its body leave the world."""
+
+    change: Literal["removal"]
+    robot: Name
+    """Its name."""
+
+
+class Return(Timed):
+    """A robot comes back with the mind that it had before; a present one is replaced."""
+
+    change: Literal["return"]
+    robot: Name
+    """Its name."""
+    from_tick: Ticks | None = None
+    """The tick after which that mind was kept; by default, the last that it lived."""
+    drift: float = Field(0.0, ge=0, le=MOST_DRIFT)
+    """Noise on its weights, as a multiple of their spread."""
+
+
+class TimedDrop(Drop, Timed):
+    """Put one more thing of a kind at a place."""
+
+
+class TimedCall(Call, Timed):
+    """Hold the weather for some ticks."""
+
+
+class TimedSet(Set, Timed):
+    """Give new values to keys of the world."""
+
+
+Entry = Annotated[
+    Birth | Removal | Return | TimedDrop | TimedCall | TimedSet, Field(discriminator="change")
+]
+
+
+class Scenario(WorldScenario):
+    format: Literal[1] = 1
+    """The version of the scenario format."""
+    robots: int = Field(8, ge=0, le=MOST_ROBOTS)
+    """The number of founders, named r1, r2, ..."""
+    mind: MindSettings = MindSettings()
+    """The built-in mind."""
+    minds: dict[Name, str] = Field({}, max_length=MOST_ROBOTS)
+    """Robots with a mind of your own: name = "package.module:Class"."""
+    schedule: list[Entry] = Field([], max_length=100_000)
+    """What happens at given ticks. Entries of one tick apply in the order written."""
+
+    @property
+    def founders(self) -> list[str]:
+        return founders(self.robots)
+
+    @property
+    def timetable(self) -> Sequence[Entry]:
+        return sorted(self.schedule, key=lambda entry: entry.tick)
+
+    @model_validator(mode="after")
+    def _schedule_can_happen(self) -> Self:
+        born = dict.fromkeys(self.founders, 1)
+        living = set(born)
+        world = self.world()
+        budget = Budget(world, sum(isinstance(entry, Set | Drop) for entry in self.schedule))
+        for entry in self.timetable:
+            where = f"schedule, tick {entry.tick}"
+            if isinstance(entry, Set | Drop):
+                try:
+                    world = entry.applied_to(world)
+                    budget.spend(world, entry.tick)
+                except (AtronError, ValueError) as error:
+                    raise ValueError(f"{where}: {error}") from None
+            elif isinstance(entry, Birth):
+                if entry.robot in born:
+                    raise ValueError(f"{where}: {entry.robot} has been born already")
+                if len(born) == MOST_ROBOTS:
+                    raise ValueError(f"{where}: at most {MOST_ROBOTS:,} robots are ever born")
+                born[entry.robot] = entry.tick
+                living.add(entry.robot)
+            elif isinstance(entry, Removal):
+                if entry.robot not in living or born[entry.robot] == entry.tick:
+                    raise ValueError(f"{where}: {entry.robot} is not there to be removed")
+                living.remove(entry.robot)
+            elif isinstance(entry, Return):
+                kept = entry.from_tick or entry.tick - 1
+                if not born.get(entry.robot, entry.tick) <= kept < entry.tick:
+                    raise ValueError(f"{where}: {entry.robot} has no mind of tick {kept} yet")
+                living.add(entry.robot)
+        for name in self.minds.keys() - born:
+            raise ValueError(f"minds.{name}: no founder and no birth of the schedule has that name")
+        return self

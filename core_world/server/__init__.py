@@ -1,0 +1,1 @@
+"""The world as a process: its sockets, its robots' sessions, its feed and its journal."""

@@ -1,0 +1,75 @@
+"""What any mind must offer, and how one is born or brought back."""
+
+import inspect
+import operator
+import pkgutil
+import sys
+from pathlib import Path
+from typing import Protocol, runtime_checkable
+
+from atron.base.errors import AtronError
+from atron.base.rng import seed_for
+from atron.protocol.senses import Act, Percept, Senses
+from atron.robot.mind import Mind
+from atron.robot.mind.settings import MOST_DRIFT, MindSettings
+
+
+@runtime_checkable
+class AnyMind(Protocol):
+    """A user's mind is a class with these methods, made as `Class(seed)`."""
+
+    def step(self, percept: Percept) -> Act: ...
+
+    def save(self) -> bytes: ...
+
+    def load(self, saved: bytes) -> None: ...
+
+
+def create_mind(name: str, seed: int, settings: MindSettings, kind: str | None = None) -> AnyMind:
+    """The newborn `name` of the run with this `seed`. `kind` is `package.module:Class`."""
+    own_seed = seed_for(seed, name)
+    return Mind(own_seed, settings) if kind is None else find_class(kind)(own_seed)  # type: ignore[call-arg]
+
+
+def find_minds(*kinds: str) -> None:
+    """Load users' classes; the working directory is searched too."""
+    if kinds and str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    for kind in kinds:
+        find_class(kind)
+
+
+def find_class(kind: str) -> type[AnyMind]:
+    try:
+        found = pkgutil.resolve_name(kind)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise AtronError(f"cannot load the mind {kind!r}: {error}") from None
+    if not (isinstance(found, type) and issubclass(found, AnyMind)):
+        raise AtronError(f"the mind {kind!r} must be a class with methods step, save and load")
+    try:
+        inspect.signature(found).bind(0)
+    except TypeError as error:
+        raise AtronError(f"the mind {kind!r} must be made from a seed alone: {error}") from None
+    return found
+
+
+def plain(act: Act) -> Act:
+    """With Python's own numbers, where a mind has given numpy's."""
+    (x, y), word = act
+    return Act((float(x), float(y)), None if word is None else operator.index(word))
+
+
+def restore(mind: AnyMind, saved: bytes, drift: float = 0.0) -> None:
+    """Bring a mind back into a world that has moved on. `load` alone is for an exact resume."""
+    if not 0 <= drift <= MOST_DRIFT:
+        raise AtronError(f"drift must be from 0 to {MOST_DRIFT:g}, not {drift}")
+    if drift and not isinstance(mind, Mind):
+        raise AtronError("drift applies to the built-in mind only")
+    mind.load(saved)
+    if isinstance(mind, Mind):
+        mind.disturb(drift)
+
+
+def warm_up() -> None:
+    """Load the built-in mind's kernels, or compile them if this is the first time ever."""
+    Mind(0).respond(Senses())

@@ -1,0 +1,53 @@
+"""Learning from other robots: what their company is worth, and what they make of things.
+
+Another robot is one more appearance. Since it is never felt, its worth is how much better life
+has gone with one in sight than without:
+
+    worth = (fortune in company - fortune alone) / (|fortune in company| + |fortune alone|)
+"""
+
+from atron.base.jit import Record, kernel
+from atron.protocol.senses import LONGEST_SLEEP
+from atron.robot.mind.perception import AT_HAND, apart
+from atron.robot.mind.state import NONE, RESTING
+from atron.robot.mind.world_memory import recognise, revalue, suppose
+
+FASTEST = 1.2  # a robot that seems to have moved faster than this is another robot
+
+
+@kernel
+def watch_others(mind: Record, settings: Record, felt: Record, seen: int) -> None:
+    if felt.n_voices > 0 and mind.age - mind.other_seen > LONGEST_SLEEP:
+        mind.other_x, mind.other_y = felt.voices[0].x, felt.voices[0].y
+        mind.other_sensed = mind.age
+    if felt.n_robots > 0:
+        other = felt.robots[0]
+        mind.fellow = recognise(mind, settings, other.what)
+        watched = mind.other_seen == mind.age - mind.elapsed
+        if watched and seen != NONE and settings.learning and settings.imitation:
+            imitate(mind, settings, other, mind.traces[seen])
+        mind.other_x, mind.other_y = other.x, other.y
+        mind.other_seen = mind.other_sensed = mind.age
+
+    if settings.learning and settings.companionship and mind.mode != RESTING:
+        together = int(felt.n_robots > 0)
+        surprise = felt.food - felt.pain - mind.fortune[together] * mind.elapsed
+        mind.fortune[together] += settings.company_rate * surprise
+        alone, accompanied = mind.fortune[0], mind.fortune[1]
+        if mind.fellow != NONE and mind.touches[mind.fellow] == 0:
+            scale = abs(accompanied) + abs(alone) + settings.evidence
+            revalue(mind, mind.fellow, (accompanied - alone) / scale)
+
+
+@kernel
+def imitate(mind: Record, settings: Record, other: Record, thing: Record) -> None:
+    """A thing that another walks up to or stays at seems better; one that it leaves, worse."""
+    moved = apart(other.x, other.y, mind.other_x, mind.other_y)
+    if moved > FASTEST * mind.elapsed:
+        return
+    distance = apart(other.x, other.y, thing.x, thing.y)
+    neared = apart(mind.other_x, mind.other_y, thing.x, thing.y) - distance
+    if moved > 0:
+        suppose(mind, thing.entry, settings.imitation_rate * neared / moved)
+    elif distance < AT_HAND:
+        suppose(mind, thing.entry, settings.imitation_rate)

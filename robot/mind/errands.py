@@ -1,0 +1,164 @@
+"""Errands: what a robot does when nothing at hand draws or frightens it.
+
+It goes home when tired or laden. Otherwise it follows a whim: another robot, a spot where it has
+eaten, or a random place within its range.
+"""
+
+import math
+
+from atron.base.jit import Record, kernel
+from atron.base.rng import jitter, uniform
+from atron.robot.mind.dispositions import episode, weight
+from atron.robot.mind.perception import apart
+from atron.robot.mind.spots import nearest_spot, relieved
+from atron.robot.mind.state import (
+    APPROACH,
+    COMPANY,
+    CURIOSITY,
+    FOOD,
+    HOME,
+    LONG_AGO,
+    NONE,
+    RELIEF,
+    REST,
+    RESTING,
+    SPOTS,
+)
+
+# The last two lead to a known spot, by a lived way if there is one.
+WANDERING, STRAYING, FOLLOWING, REVISITING, HOMING = range(5)
+ARRIVED = 0.5
+
+
+@kernel
+def set_out(mind: Record, errand: int, x: float, y: float, ticks: float) -> None:
+    if errand != mind.errand:
+        mind.since = mind.age
+    mind.errand, mind.goal_x, mind.goal_y, mind.until = errand, x, y, mind.age + ticks
+
+
+@kernel
+def go_home(mind: Record, settings: Record, felt: Record) -> bool:
+    """Make a spot of relief or of rest the goal, if the body asks for one and one is known."""
+    sleepy = (felt.night or mind.errand == HOMING) and mind.age - mind.rested > settings.wakefulness
+    tired = sleepy or felt.fatigue > settings.tiredness
+    if not (tired or mind.carrying) or (mind.errand == STRAYING and mind.age < mind.until):
+        return False
+    comfort = RELIEF if mind.carrying else REST
+    slot = nearest_spot(mind, comfort, felt.x, felt.y)
+    if slot == NONE:
+        comfort, slot = REST, nearest_spot(mind, REST, felt.x, felt.y)
+    if slot == NONE:
+        return False
+
+    spot = mind.spots[comfort, slot]
+    arrived = apart(felt.x, felt.y, spot.x, spot.y) < ARRIVED
+    if mind.carrying and relieved(mind, felt):  # take the step back that led to this, to repeat it
+        set_out(mind, STRAYING, mind.x, mind.y, mind.elapsed)
+    elif arrived and not mind.carrying:
+        episode(mind, settings, HOME, mind.age - mind.since)
+        mind.mode = RESTING
+        set_out(mind, WANDERING, felt.x, felt.y, settings.home_stay * weight(mind, HOME))
+    elif arrived or (felt.blocked and mind.errand == HOMING):
+        spot.doubt += settings.doubt
+        if arrived and comfort == RELIEF:
+            spot.time = LONG_AGO
+        stray(mind, felt, settings.patience * uniform(mind) ** 2)
+    else:
+        set_out(mind, HOMING, spot.x, spot.y, 0.0)
+    return True
+
+
+@kernel
+def stray(mind: Record, felt: Record, ticks: float) -> None:
+    """After a failure, act at random for a while."""
+    set_out(mind, STRAYING, felt.x + ticks * jitter(mind), felt.y + ticks * jitter(mind), ticks)
+
+
+@kernel
+def rest(mind: Record, felt: Record) -> bool:
+    """Stay until the stay is over. A spot that gives no rest any more is forgotten."""
+    if felt.fatigue > 0 and felt.fatigue >= mind.fatigue:
+        slot = nearest_spot(mind, REST, felt.x, felt.y)
+        if slot != NONE:
+            mind.spots[REST, slot].time = LONG_AGO
+        return False
+    mind.to_x, mind.to_y, mind.rested = felt.x, felt.y, mind.age
+    return bool(felt.fatigue > 0 or mind.age < mind.until)
+
+
+@kernel
+def follow_whim(mind: Record, settings: Record, felt: Record) -> None:
+    """Keep to the present whim, or take a new one."""
+    if mind.errand == FOLLOWING and mind.other_sensed == mind.age:
+        mind.goal_x, mind.goal_y = mind.other_x, mind.other_y
+    waiting = mind.errand == FOLLOWING and felt.n_robots > 0
+    arrived = apart(felt.x, felt.y, mind.goal_x, mind.goal_y) < ARRIVED and not waiting
+    if mind.age < mind.until:
+        if not (arrived or felt.blocked):
+            return
+        if mind.errand == STRAYING:
+            stray(mind, felt, mind.until - mind.age)
+            return
+    end_whim(mind, settings, felt)
+    take_whim(mind, settings, felt)
+
+
+@kernel
+def end_whim(mind: Record, settings: Record, felt: Record) -> None:
+    """It is an episode for the disposition that led to it."""
+    if mind.errand == FOLLOWING:
+        behind = apart(felt.x, felt.y, mind.other_x, mind.other_y)
+        episode(mind, settings, COMPANY, 1 + behind + mind.age - mind.other_seen)
+    elif mind.errand == WANDERING:
+        episode(mind, settings, CURIOSITY, 1 + mind.age - mind.since)
+    mind.since = mind.age
+
+
+@kernel
+def take_whim(mind: Record, settings: Record, felt: Record) -> None:
+    liked = mind.fellow != NONE and mind.cores[mind.fellow, APPROACH] > 0 and settings.companionship
+    lately = mind.age - mind.other_sensed < settings.patience and not felt.blocked
+    youth = max(0.0, 1 - mind.age / settings.childhood)
+    company = weight(mind, COMPANY) + settings.clinging * youth
+    sociable = settings.company_chance * (1 + company) / want(mind, settings)
+    spot = mind.spots[FOOD, int(uniform(mind) * SPOTS)]
+    within = spot.time > LONG_AGO and from_home(mind, spot.x, spot.y) < home_range(mind, settings)
+    if liked and lately and uniform(mind) < sociable:
+        set_out(mind, FOLLOWING, mind.other_x, mind.other_y, settings.company_stay * company)
+    elif within and not felt.blocked and uniform(mind) < settings.revisiting * want(mind, settings):
+        ticks = settings.patience + 3 * apart(felt.x, felt.y, spot.x, spot.y)
+        set_out(mind, REVISITING, spot.x, spot.y, ticks)
+    else:
+        x, y = home_near(mind, felt.x, felt.y)
+        any_way = felt.blocked or apart(felt.x, felt.y, x, y) < settings.at_home
+        turn = math.pi if any_way else settings.rounding
+        angle = math.atan2(felt.y - y, felt.x - x) + turn * (2 * uniform(mind) - 1)
+        distance = home_range(mind, settings) * (1 + uniform(mind)) / 2
+        x, y = x + distance * math.cos(angle), y + distance * math.sin(angle)
+        set_out(mind, WANDERING, x, y, settings.patience + distance)
+
+
+@kernel
+def home_range(mind: Record, settings: Record) -> float:
+    """How far from home the robot cares to go. It grows with the want of food."""
+    fed_range = settings.roaming + settings.curiosity_range * weight(mind, CURIOSITY)
+    return float(fed_range * want(mind, settings))
+
+
+@kernel
+def want(mind: Record, settings: Record) -> float:
+    return float(min(settings.starved, 1 + ((mind.age - mind.fed) / settings.hunger) ** 2))
+
+
+@kernel
+def home_near(mind: Record, x: float, y: float) -> tuple[float, float]:
+    """The spot of rest nearest to (x, y); a robot that knows none is at home anywhere."""
+    slot = nearest_spot(mind, REST, x, y)
+    return (x, y) if slot == NONE else (mind.spots[REST, slot].x, mind.spots[REST, slot].y)
+
+
+@kernel
+def from_home(mind: Record, x: float, y: float) -> float:
+    home_x, home_y = home_near(mind, x, y)
+    return apart(x, y, home_x, home_y)

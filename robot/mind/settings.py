@@ -1,0 +1,196 @@
+"""Every tuned number of the built-in mind: the `mind` table of a scenario."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from atron.base.settings import Level, Settings, pack
+
+MOST_DRIFT = 1000.0
+
+Amount = Annotated[float, Field(ge=0, le=1e6)]
+Span = Annotated[float, Field(gt=0, le=1e6)]
+
+
+class MindSettings(Settings):
+    speech: Literal["contrast", "hebb"] = "contrast"
+    """The rule by which words are learnt."""
+    growth: Literal["product", "sum"] = "product"
+    """How experience moves a disposition."""
+    learning: bool = True
+    """False for a control that stays as it was born."""
+
+    attractor: bool = True
+    """False leaves W out of settling."""
+    puzzlement: bool = True
+    """False is not drawn to a voice whose word it does not know."""
+    hindsight: bool = True
+    """False ties a word only to what is in sight as it is heard."""
+    imitation: bool = True
+    """False learns nothing from how others treat a thing."""
+    companionship: bool = True
+    """False never learns to seek or shun other robots."""
+    world_image: bool = True
+    """False heads straight for every goal."""
+    world_image_learns: bool = True
+    """False learns no more places or steps; a step that fails is still given up."""
+    dispositions: bool = True
+    """False keeps every disposition at 1."""
+
+    vigilance: float = Field(0.9, ge=0, lt=1)
+    """ART-1's ρ. Above 5/6, each appearance has an entry of its own."""
+    hunch: Level = 0.3
+    """The size of the first worth of an appearance, good or bad."""
+    appraisal: Level = 0.2
+    """The least share by which a touch moves a worth."""
+    extinction: Level = 0.04
+    """The worth gained in each meeting by a shunned thing that has never hurt."""
+    imitation_rate: Level = 0.1
+    """The worth that an untouched thing gains or loses when another nears or leaves it."""
+    company_rate: Level = 0.0005
+    """How fast, per tick, life in company and life alone are averaged."""
+    evidence: Span = 0.002
+    """Fortunes smaller than this, per tick, leave the worth of company near 0."""
+
+    cue_pull: Amount = 1.5
+    """λ, the pull of what is seen."""
+    voice_pull: Amount = 0.6
+    """κ, the pull of what is heard."""
+    habituation: Level = 0.1
+    """The share of λ that a thing long in sight keeps against a voice."""
+    calm_gain: Amount = 0.9
+    """The depth of W's valleys. Below 1, an activation with no cue fades."""
+    fleeing_gain: Amount = 1.1
+    """Their depth in flight. Above 1, fright outlasts its cause."""
+    noise: Amount = 0.03
+    """The noise in each step of settling."""
+    threshold: Level = 0.4
+    """How far a stance cell must be on to move the robot."""
+    calm_rate: Level = 0.05
+    """η, how fast W learns."""
+    frightened_rate: Level = 0.3
+    """η when alert or fleeing."""
+    social_rate: Level = 0.02
+    """η_s, how fast W learns what is only heard."""
+    forgetting: Level = 0.0005
+    """γ, the share of W that fades at each lesson."""
+    jolt: Amount = 0.5
+    """The noise put into the activation of a restored mind."""
+
+    word_rate: Level = 0.06
+    """η of speech: how far one clear hearing moves a word."""
+    coinage: Level = 0.005
+    """The claim of a word that the robot has made up and never heard."""
+    word_forgetting: Level = 0.06
+    """γ of `hebb` speech."""
+    topic_distance: Span = 11.0
+    """How far from a speaker its topic is looked for."""
+    topic_time: Span = 70.0
+    """The ticks over which a sight and a voice stop seeming to belong together."""
+    chatter: Level = 0.15
+    """The chance of naming again a thing that is still in sight."""
+    relay: Level = 0.005
+    """The chance of passing on a frightening word."""
+    breath: Amount = 4.0
+    """The least ticks between two words."""
+    synonymy: Level = 0.4
+    """A word is understood if its claim is this share of the entry's best."""
+    likely_topic: Level = 0.25
+    """A topic less likely than this is not learnt from."""
+
+    dread_time: Span = 400.0
+    """The ticks for which the whereabouts of a feared thing is minded."""
+    desire_time: Span = 55.0
+    """The ticks for which the whereabouts of a wanted thing is minded."""
+    wariness: Span = 11.5
+    """The distance kept from a feared thing, before caution is added."""
+    hearsay: Amount = 4.0
+    """The further distance kept from one that was only heard of."""
+
+    look_ahead: Amount = 6.0
+    """How far along a heading its dread is judged."""
+    dread_weight: Amount = 6.0
+    """What dread weighs in a heading's merit, against 1 for the goal."""
+    barred_weight: Amount = 3.0
+    """What barred ground weighs there."""
+    momentum: Amount = 0.6
+    """What the last heading weighs there. It keeps a robot going round a danger, not to and fro."""
+    fluster: Amount = 3.0
+    """The noise in the merits after a block, which may have come from between two feelers."""
+    danger: Amount = 3.0
+    """How far inside the berth fright becomes flight."""
+    unseen: Amount = 10.0
+    """How much farther a wanted thing seems that was only heard of, or nearer an unknown one."""
+
+    patience: Span = 60.0
+    """The ticks spent on one random goal."""
+    longing: Span = 150.0
+    """The ticks on the way home that add 1 to the keenness with which dread is braved."""
+    tiredness: Span = 0.6
+    """The fatigue that sends a robot home."""
+    wakefulness: Amount = 200.0
+    """The ticks since its last rest after which nightfall sends it home too."""
+
+    hunger: Span = 1400.0
+    """The ticks without food that double a robot's range."""
+    starved: Span = 10.0
+    """The most by which want multiplies that range."""
+    doubt: Amount = 10.0
+    """How much farther a spot seems for each failure to reach it."""
+    at_home: Amount = 8.0
+    """The distance from a spot of rest within which a robot sets out in any direction."""
+    rounding: Amount = 1.2
+    """Farther out, a random goal lies within this angle round home."""
+    revisiting: Level = 0.2
+    """The chance that a new goal is a spot where it has eaten."""
+
+    place_rate: Level = 0.03
+    """How fast the map of places learns at birth."""
+    place_youth: Span = 3000.0
+    """The age at which that rate is halved."""
+    place_radius: Span = 0.6
+    """The neighbourhood on the map of places, in cells."""
+    place_spacing: Span = 13.0
+    """The distance between neighbouring places at birth."""
+    place_floor: Level = 0.1
+    """The least share of `place_rate` that is left in old age."""
+    failure: int = Field(2, ge=0, le=8)
+    """The lived steps that one failed step undoes."""
+
+    disposition_rate: Amount = 0.72
+    """η of a disposition's first experience."""
+    impressionable: Span = 4.3
+    """The number of experiences after which that η is a quarter."""
+    infancy: int = Field(6, ge=0, le=10**6)
+    """The first episodes, which are only remembered: there are too few to hold them against."""
+    contentment: Level = 0.66
+    """The share of episodes that count as good."""
+    reflection: Amount = 400.0
+    """The least ticks between two episodes that count for one disposition."""
+    home_stay: Amount = 20.0
+    """The ticks of a stay at home, for each unit of `home`."""
+    flight: Amount = 5.0
+    """The least ticks for which it runs when startled, for each unit of `caution`."""
+    caution_distance: Amount = 1.4
+    """The distance added to `wariness` by each unit of `caution`."""
+    curiosity_range: Amount = 4.0
+    """The distance added to `roaming` by each unit of `curiosity`."""
+    roaming: Amount = 15.0
+    """How far from home a fed robot cares to go, before curiosity is added."""
+    company_chance: Level = 0.09
+    """The chance that a new goal is another robot, times 1 + `company`."""
+    company_stay: Amount = 7.0
+    """The ticks spent with it, for each unit of `company`."""
+    clinging: Amount = 20.0
+    """What is added to a newborn's `company`; it fades through childhood."""
+    childhood: Span = 8000.0
+    """The ticks over which it fades."""
+    giving_load: Level = 0.05
+    """The load short of full at which a robot carries it home, for each unit of `giving`."""
+    giving_halves: Amount = 0.9
+    """The times that it halves a full load at a store, for each unit of `giving`."""
+
+    def packed(self) -> np.ndarray:
+        switches = {"hebb": self.speech == "hebb", "additive": self.growth == "sum"}
+        return pack(self.model_dump(exclude={"speech", "growth"}) | switches)

@@ -1,0 +1,103 @@
+"""Places and the World Image (after Ikeda, Nakano and Sakaguchi, 1992).
+
+A SOM learns the robot's own map of places. Each step lived from one place into another is stored
+as (place, action, next place): an Associatron ties the two places, and the action, which is a
+position, is kept beside the tie. A step that fails is stored with a negative count.
+
+A way to any goal is a chain of recalls, backward from the goal until it reaches the robot:
+
+    wave ← sgn(sgn(T)ᵀ wave), the places that have led into the last wave
+"""
+
+import math
+
+from atron.base.jit import Record, kernel
+from atron.robot.memory.correlation import associate, recall
+from atron.robot.memory.kohonen import nearest, update
+from atron.robot.mind.perception import apart
+from atron.robot.mind.state import NONE, PLACES, SIDE
+
+FIRMEST = 4  # a tie's count stays within this of 0, so a changed world is soon relearnt
+STEP = 2.0  # standing about teaches the map nothing
+
+
+@kernel
+def place_of(mind: Record, x: float, y: float) -> int:
+    point = mind.spare[0, :2]
+    point[0], point[1] = x, y
+    return nearest(mind.places, point, mind.per_place)
+
+
+@kernel
+def learn_way(mind: Record, settings: Record, felt: Record) -> None:
+    if mind.tick == 0:
+        for cell in range(PLACES):
+            mind.places[0, cell] = felt.x + settings.place_spacing * (cell % SIDE - (SIDE - 1) / 2)
+            mind.places[1, cell] = felt.y + settings.place_spacing * (cell // SIDE - (SIDE - 1) / 2)
+    place = place_of(mind, felt.x, felt.y)
+    last, mind.place = mind.place, place
+    if mind.step_to != NONE:
+        ended = felt.blocked or apart(felt.x, felt.y, mind.step_x, mind.step_y) == 0
+        failed = ended and place != mind.step_to
+        if failed:
+            link(mind, mind.step_from, mind.step_to, -int(settings.failure))
+        if failed or place == mind.step_to:
+            mind.step_to = NONE
+    if not settings.world_image_learns:
+        return
+
+    if last != NONE and place != last:
+        link(mind, last, place, 1)
+        mind.ways[place, last, 0], mind.ways[place, last, 1] = felt.x, felt.y
+    if apart(felt.x, felt.y, mind.x, mind.y) > STEP:
+        youth = 1 / (1 + mind.age / settings.place_youth)
+        rate = settings.place_rate * max(settings.place_floor, youth)
+        here, radius = mind.spare[0, :2], settings.place_radius
+        update(mind.places, here, SIDE, place, rate, radius, False, mind.per_place)
+
+
+@kernel
+def link(mind: Record, start: int, end: int, count: int) -> None:
+    if abs(mind.links[end, start] + count) <= FIRMEST:
+        for cell in range(PLACES):
+            mind.waves[0, cell], mind.waves[1, cell] = cell == end, cell == start
+        associate(mind.links, mind.waves[0], mind.waves[1], count)
+
+
+@kernel
+def way_to(mind: Record, x: float, y: float) -> tuple[float, float]:
+    """The next position on a lived way to (x, y); that position itself if no way is known."""
+    goal, here = place_of(mind, x, y), mind.place
+    if here == goal:
+        return x, y
+    if mind.step_to != NONE and goal == mind.step_goal:  # a step once begun is finished
+        return mind.step_x, mind.step_y
+    mind.step_from, mind.step_to, mind.step_goal = here, NONE, goal
+    wave, recalled, reached = mind.waves[0], mind.waves[1], mind.waves[2]
+    for cell in range(PLACES):
+        wave[cell] = reached[cell] = cell == goal
+    for _ in range(PLACES):
+        recall(mind.links, wave, recalled)
+        if recalled[here] > 0:
+            return step_into(mind, x, y)
+        spreading = False
+        for cell in range(PLACES):
+            wave[cell] = recalled[cell] > 0 and not reached[cell]
+            reached[cell] |= wave[cell]
+            spreading |= wave[cell] != 0
+        if not spreading:
+            break
+    return x, y
+
+
+@kernel
+def step_into(mind: Record, x: float, y: float) -> tuple[float, float]:
+    """Of the actions that have led from here into the wave, the one that ends nearest (x, y)."""
+    least = math.inf
+    for cell in range(PLACES):
+        if mind.waves[0, cell] and mind.links[cell, mind.place] > 0:
+            way_x, way_y = mind.ways[cell, mind.place, 0], mind.ways[cell, mind.place, 1]
+            left = apart(float(way_x), float(way_y), x, y)
+            if left < least:
+                least, mind.step_to, mind.step_x, mind.step_y = left, cell, way_x, way_y
+    return mind.step_x, mind.step_y

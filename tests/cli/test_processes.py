@@ -1,0 +1,53 @@
+"""`atron world`, `atron robot` and `atron monitor`, each started by hand."""
+
+import subprocess
+
+from societies import complaint, lines, start, undisturbed, until
+
+from atron.runner.run_folder import RunFolder
+
+
+def test_they_may_start_in_any_order_and_give_the_same_run(tmp_path, atron_command):
+    keys, log = tmp_path / "keys", tmp_path / "log"
+    piped = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    robot = ["robot", "--seed", 3, "--invitation", keys / "r1/invitation.json"]
+    story = ["--robots", 1, "--seed", 3, "--ticks", 400, "--patience", 120, "--deadline", 60]
+    started = [
+        start(*robot, "--home", tmp_path / "home", **piped),
+        start("monitor", "--invitation", keys / "monitor/invitation.json", "--out", log, **piped),
+    ]
+    try:
+        assert "Waiting for the invitation" in started[1].stderr.readline()
+        started.append(
+            start(
+                "world",
+                *story,
+                env={"ATRON_OUT": str(tmp_path / "world"), "ATRON_INVITATIONS": str(keys)},
+            )
+        )
+        told, _ = started[1].communicate(timeout=120)
+        assert "another process lives" in complaint(
+            atron_command(*robot, "--home", tmp_path / "home")
+        )
+        started[2].wait(60)  # It ends by itself, and a signal during its exit would kill it.
+    finally:
+        for process in started:
+            if process.poll() is None:
+                process.terminate()
+    assert [process.wait(30) for process in started] == [0, 0, 0]
+    assert lines(log) == undisturbed(400, seed=3, robots=1)
+    assert "r1 has joined" in told
+
+
+def test_a_world_runs_with_no_robots_and_a_late_monitor_gets_all(tmp_path):
+    folder = RunFolder(tmp_path / "world")
+    started = [start("world", "--out", folder.path, "--robots", 0, "--rate", 100)]
+    try:
+        until(folder.has_checkpoint)
+        started.append(start("monitor", folder.path, "--out", tmp_path / "log", "--quiet"))
+        until(lambda: RunFolder(tmp_path / "log").logged() >= 50)
+    finally:
+        for process in started:
+            process.terminate()
+    assert [process.wait(30) for process in started] == [0, 0]
+    assert lines(tmp_path / "log")[:50] == undisturbed(50, robots=0)

@@ -1,0 +1,252 @@
+import math
+
+import msgpack
+import msgspec
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from atron.base.errors import AtronError
+from atron.core_world.scenario import WorldScenario
+from atron.core_world.world import World
+from atron.protocol.senses import LONGEST_SLEEP, MOST_SEEN, Percept
+
+HOME = (20.0, 40.0)
+BARE = {
+    "villages": {"home": {"at": HOME}},
+    "trees.patches": [],
+    "mountains.patches": [],
+    "river.path": [],
+    "sky.storm": 0,
+    "sky.night": 0,
+    "body.weariness": 0,
+    "habits.stays": 10**9,
+} | {f"things.{kind}.count": 0 for kind in WorldScenario().things}
+
+
+def lawful(percept):
+    """Raises if the protocol would not let it pass."""
+    return msgspec.convert(msgspec.structs.asdict(percept), Percept)
+
+
+def bare(*robots, **settings):
+    """An empty field with one village, one tick old."""
+    changes = BARE | {key.replace("__", "."): value for key, value in settings.items()}
+    world = World(WorldScenario().changed(changes), 0)
+    for name in robots:
+        world.join(name)
+    world.step()
+    return world
+
+
+def run(world, ticks):
+    events = []
+    for _ in range(ticks):
+        world.step()
+        events += world.record()["events"]
+    return events
+
+
+def walk(world, name, to):
+    world.act(name, to, None)
+    events = []
+    while True:
+        causes = world.step().get(name, ())
+        events += world.record()["events"]
+        if "arrival" in causes or "blocked" in causes:
+            return events
+
+
+def drop(world, thing, at):
+    world.change({"change": "drop", "thing": thing, "at": at})
+
+
+def named(events, name):
+    return [event for event in events if event["event"] == name]
+
+
+def test_a_robot_walks_straight_at_its_speed_and_wakes_on_arrival():
+    world = bare("a")
+    world.act("a", (23, 44), None)
+    woke = [dict(world.step()) for _ in range(6)]
+    assert world.record()["robots"]["a"] == (23, 44)
+    assert [w for w in woke if w] == [{"a": ("arrival",)}]
+    assert woke.index({"a": ("arrival",)}) in (4, 5)
+
+
+def test_a_robot_with_nothing_to_sense_wakes_every_eighth_tick():
+    world = bare("a")
+    assert [tick for tick in range(1, 25) if world.step()] == [8, 16, 24]
+
+
+def test_the_river_bars_the_way_except_at_a_crossing():
+    crossing = [{"at": (40, 10), "radius": 5}]
+    world = bare("a", river__path=[(40, 0), (40, 80)], river__crossings=crossing)
+    walk(world, "a", (60, 40))
+    assert world.senses["a"].read().blocked
+    assert world.record()["robots"]["a"][0] < 40
+    walk(world, "a", (30, 10))
+    walk(world, "a", (60, 10))
+    assert world.record()["robots"]["a"] == (60, 10)
+
+
+@pytest.mark.parametrize(("patches", "seen"), [([], 1), ([{"at": (28, 40), "radius": 6}], 0)])
+def test_trees_hinder_sight(patches, seen):
+    world = bare("a", trees__patches=patches)
+    drop(world, "nuts", (29.5, 40))
+    run(world, LONGEST_SLEEP)
+    assert len(world.senses["a"].read().things) == seen
+
+
+def test_a_percept_holds_appearances_and_no_kinds():
+    world = bare("a", "b")
+    drop(world, "nuts", (24, 43))
+    world.step()
+    percept = lawful(world.senses["a"].read())
+    assert percept.things == [(0b100010, 24, 43)]
+    assert percept.robots == [(0b111000, *HOME)]
+
+
+def test_a_crowded_percept_keeps_the_nearest():
+    world = bare("a")
+    for step in reversed(range(MOST_SEEN + 4)):
+        drop(world, "nuts", (22 + step / 4, 40))
+    world.step()
+    assert [x for _, x, _ in world.senses["a"].read().things] == [
+        22 + step / 4 for step in range(MOST_SEEN)
+    ]
+
+
+def test_a_lion_hurts_in_the_open_and_not_in_a_village():
+    world = bare("a")
+    drop(world, "lion", (28, 40))
+    assert not named(run(world, 60), "hurt")
+    hurt = named(walk(world, "a", (27, 44)) + run(world, 10), "hurt")
+    assert hurt == [{"event": "hurt", "robot": "a", "thing": "lion", "amount": 0.8}]
+
+
+def test_what_a_thing_does_follows_from_harm_and_food_alone():
+    world = bare("a", things__lion__harm=0, things__lion__food=1)
+    drop(world, "lion", (28, 40))
+    events = walk(world, "a", (70, 40))
+    assert named(events, "gathered")
+    assert not named(events, "hurt")
+
+
+def test_a_load_is_gathered_and_half_of_it_left_at_the_store():
+    world = bare("a", body__appetite=0, body__bite=1000)
+    drop(world, "nuts", (30, 40))
+    assert len(named(walk(world, "a", (30, 40)), "gathered")) == 1
+    assert world.record()["loads"] == [0.1]
+    gave = named(walk(world, "a", HOME), "gave")
+    assert gave == [{"event": "gave", "robot": "a", "village": "home", "amount": 0.05}]
+    assert world.record()["loads"] == [0.05]
+
+
+def test_a_word_is_logged_with_the_kinds_in_sight_and_heard_only_nearby():
+    world = bare("a", "b", "c", things__boar__speed=0)
+    walk(world, "c", (100, 40))
+    for kind, x in ("boar", 28), ("nuts", 24), ("nuts", 29):
+        drop(world, kind, (x, 40))
+    world.step()
+    world.act("a", HOME, 19)
+    said = {"event": "said", "robot": "a", "word": 19, "saw": ["nuts", "boar"], "heard": ["b"]}
+    assert run(world, 1) == [said]
+    assert world.senses["b"].read().voices == [(19, *HOME)]
+    assert run(world, 1) == []
+
+
+@pytest.mark.parametrize(
+    ("channel", "least", "most"), [("open", 1, 1), ("scrambled", 20, 32), ("muted", 0, 0)]
+)
+def test_channels(channel, least, most):
+    world, heard = bare("a", "b", channel=channel), set()
+    for _ in range(100):
+        world.act("a", HOME, 7)
+        assert run(world, 1)[0]["word"] == 7
+        heard.update(word for word, _, _ in world.senses["b"].read().voices)
+    assert least <= len(heard) <= most
+
+
+def test_thunder_strikes_only_in_the_open():
+    world = bare("in", "out", sky__lightning=0.2)
+    walk(world, "out", (40, 40))
+    world.change({"change": "weather", "weather": "thunder", "ticks": 100})
+    assert {(e["robot"], e["thing"]) for e in named(run(world, 100), "hurt")} == {
+        ("out", "lightning")
+    }
+
+
+def test_the_sky_shows_every_weather_and_both_halves_of_the_day():
+    world, skies = World(WorldScenario(), 0), set()
+    for _ in range(20_000):
+        world.step()
+        skies.add((world.record()["weather"], world.record()["night"]))
+    assert len(skies) == 6
+
+
+def test_an_absent_body_stands_still_and_returns():
+    world = bare("a")
+    world.act("a", (90, 40), 3)
+    world.leave("a")
+    assert run(world, 20) == [{"event": "absent", "robot": "a"}]
+    assert world.record()["robots"] == {"a": HOME}
+    world.join("a")
+    assert run(world, 1) == [{"event": "returned", "robot": "a"}]
+
+
+@pytest.mark.parametrize(
+    ("request_", "cause"),
+    [
+        ({"change": "drop", "thing": "dragon", "at": (1, 1)}, "no kind 'dragon'"),
+        ({"change": "drop", "thing": "lion", "at": (500, 1)}, "outside the field"),
+        ({"change": "set", "values": {"chanel": "muted"}}, "did you mean 'channel'"),
+        ({"change": "weather", "weather": "snow"}, "snow"),
+    ],
+)
+def test_a_bad_change_is_refused_and_changes_nothing(request_, cause):
+    world = bare("a")
+    before = world.save()
+    with pytest.raises(AtronError, match=cause):
+        world.change(request_)
+    assert world.save() == before
+
+
+def test_a_word_names_the_right_kinds_when_the_kinds_change_under_it():
+    world = bare("a")
+    drop(world, "nuts", (24, 40))
+    world.step()
+    world.act("a", HOME, 1)
+    kinds = world.scenario.model_dump(mode="json")["things"]
+    world.change({"change": "set", "values": {"things": dict(reversed(kinds.items()))}})
+    assert named(run(world, 1), "said")[0]["saw"] == ["nuts"]
+
+
+places = st.tuples(*[st.floats(-1e6, 1e6) | st.floats(0, 120)] * 2)
+acts = st.lists(st.tuples(places, st.none() | st.integers(0, 31)), min_size=3, max_size=3)
+
+
+@given(seed=st.integers(0, 2**32), rounds=st.lists(acts, min_size=1, max_size=5))
+def test_any_acts_keep_the_laws_in_any_order_and_across_a_save(seed, rounds):
+    world, names = World(WorldScenario(), seed), ["a", "b", "c"]
+    for name in names:
+        world.join(name)
+    world.step()
+    woken = dict.fromkeys(names, 1)
+    for round_ in rounds:
+        twin = World.load(msgpack.unpackb(msgpack.packb(world.save())))
+        for one, order in (world, 1), (twin, -1):
+            for name, act in list(zip(names, round_, strict=True))[::order]:
+                one.act(name, *act)
+        for _ in range(30):
+            before = world.record()["robots"]
+            for name in world.step():
+                lawful(world.senses[name].read())
+                woken[name] = world.tick
+            twin.step()
+            assert world.record() == twin.record()
+            for name, (x, y) in world.record()["robots"].items():
+                assert math.dist((x, y), before[name]) <= 1.02
+                assert 0 <= x <= 120
+                assert 0 <= y <= 80
+                assert world.tick - woken[name] < LONGEST_SLEEP

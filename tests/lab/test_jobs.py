@@ -1,0 +1,79 @@
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+import psutil
+import pytest
+from societies import is_gone, until
+
+from atron.base.errors import AtronError
+from atron.lab.jobs import run_jobs
+
+
+class TwoPartError(Exception):
+    def __init__(self, one, other):
+        super().__init__(f"{one} and {other}")
+
+
+def misbehave(job):
+    if job == "raise":
+        raise KeyError("lost")
+    if job == "odd error":
+        raise TwoPartError("this", "that")
+    if job == "exit":
+        sys.exit(3)
+    if job == "die":
+        os.kill(os.getpid(), signal.SIGKILL)
+    return {"lock": threading.Lock(), "large": bytes(5_000_000)}.get(job, job)
+
+
+def test_a_job_that_fails_in_any_way_spoils_no_other():
+    jobs = ["first", "raise", "odd error", "exit", "die", "lock", "large", "last"]
+    results = dict(run_jobs(misbehave, jobs, workers=2))
+    assert (results["first"], results["last"], len(results["large"])) == (
+        "first",
+        "last",
+        5_000_000,
+    )
+    assert isinstance(results["raise"], KeyError)
+    assert "misbehave" in results["raise"].__notes__[0]
+    assert "this and that" in str(results["odd error"])
+    assert "pickle" in str(results["lock"])
+    assert "Killed" in str(results["die"])
+    assert "exit status 3" in str(results["exit"])
+
+
+def test_one_worker_runs_here_unless_apart():
+    for apart in False, True:
+        ((_, pid),) = run_jobs(lambda _: os.getpid(), [0], workers=1, apart=apart)
+        assert (pid != os.getpid()) == apart
+    with pytest.raises(AtronError, match="not 0"):
+        list(run_jobs(abs, [1], workers=0))
+
+
+def test_a_caller_that_leaves_early_leaves_no_worker():
+    before = set(psutil.Process().children())
+    results = run_jobs(time.sleep, [0, 600, 600], workers=3)
+    assert next(results) == (0, None)
+    results.close()
+    assert set(psutil.Process().children()) <= before
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_no_worker_outlives_a_script_with_no_main_guard(tmp_path, number):
+    script = tmp_path / "script.py"
+    script.write_text(
+        "import os, time\n"
+        "from atron.lab.jobs import run_jobs\n"
+        "def nap(job):\n"
+        "    os.write(1, b'%d\\n' % os.getpid())\n"
+        "    time.sleep(600)\n"
+        "list(run_jobs(nap, range(5), workers=2))\n"
+    )
+    with psutil.Popen([sys.executable, script], stdout=subprocess.PIPE) as parent:
+        workers = [psutil.Process(int(parent.stdout.readline())) for _ in range(2)]
+        parent.send_signal(number)
+    until(lambda: all(map(is_gone, workers)))

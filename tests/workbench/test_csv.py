@@ -1,0 +1,130 @@
+import csv
+import io
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from atron.base.errors import AtronError
+from atron.workbench.csv_table import Dialect, read
+
+CLEAN = "name,length,weight\nÜnal,5.5,1200.5\nbee,-3,1310\ncow,0.25,98\n"
+VALUES = [[5.5, 1200.5], [-3, 1310], [0.25, 98]]
+GERMAN = CLEAN.replace(",", ";").replace(".", ",")
+
+
+@pytest.fixture(scope="module")
+def table(tmp_path_factory):
+    path = tmp_path_factory.mktemp("csv") / "table.csv"
+
+    def from_text(text, **dialect):
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read(path, Dialect(**dialect))
+
+    return from_text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        *[CLEAN.replace(",", separator) for separator in (";", "\t", "|", ", ", "  ")],
+        CLEAN.replace("\n", ",\n,,,\n \n"),
+        "sep=;\n" + GERMAN,
+        GERMAN.replace("1200,5", "1.200,5").replace("1310", "1.310"),
+        GERMAN.replace("1200,5", "1\u202f200,5"),
+        CLEAN.replace("1200.5", '"$1,200.5"').replace("0.25", "25%").replace("-3", "(3)"),
+        CLEAN.replace("5.5", "５.５").replace("-3", "−3").replace("98", "9.8E+01"),
+        "Animals of 2024, measured\n\n" + CLEAN,
+        "Animals,,\nRows:,3,\n,,\n" + CLEAN + "Total,2.75,2608.5\nSource: the farm,,\n",
+        ",size,\n" + CLEAN.replace("weight\n", "weight\n,cm,kg\n"),
+        CLEAN.replace("weight\n", "weight\n,-,-\n"),
+        "# " + CLEAN.replace(",", " "),
+        GERMAN.replace("\n", ";2.1.2024\n").replace("2.1.2024", "day", 1),
+        CLEAN.replace("cow", "name,length,weight\ncow"),
+        ",name,length,weight,ID\n0,Ünal,5.5,1200.5,7\n1,bee,-3,1310,8\n2,cow,0.25,98,9\n",
+        f"```csv\n{CLEAN}```\n",
+    ],
+)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(table, text):
+    found = table(text)
+    assert found.values.tolist() == VALUES
+    assert (found.names, found.labels) == (["length", "weight"], ["Ünal", "bee", "cow"])
+
+
+@given(
+    st.lists(st.lists(st.floats(-1e9, 1e9), min_size=3, max_size=3), min_size=1, max_size=6),
+    st.sampled_from(",\t|"),
+    st.sampled_from([csv.QUOTE_ALL, csv.QUOTE_MINIMAL]),
+    st.sampled_from([[], [["a", "b, c", "d;e"]]]),
+)
+def test_numbers_come_back_exactly(table, rows, separator, quoting, header):
+    csv.writer(text := io.StringIO(), delimiter=separator, quoting=quoting).writerows(header + rows)
+    assert table(text.getvalue()).values.tolist() == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "cause", "remedy", "values"),
+    [
+        (
+            CLEAN.replace("-3", ""),
+            "line 3 has nothing for 'length'",
+            {"skip_incomplete": True},
+            VALUES[::2],
+        ),
+        (
+            CLEAN.replace("5.5", "#REF!"),
+            "line 2 has '#REF!'",
+            {"ignore": ["LENGTH"]},
+            [[1200.5], [1310], [98]],
+        ),
+        (CLEAN.replace("98", "inf"), "line 4 has 'inf'", {"columns": ["2"]}, [[5.5], [-3], [0.25]]),
+        (CLEAN.encode("cp1252"), "not utf-8 text", {"encoding": "cp1252"}, VALUES),
+        (
+            "a;b\n1.234;5\n",
+            "line 2 has 1.234, which is 1.234 or 1234",
+            {"decimal": ","},
+            [[1234, 5]],
+        ),
+        ('a,b\n"1,234",5\n', "which is 1234 or 1.234", {"decimal": "."}, [[1234, 5]]),
+        ("x\n1,5\n2,5\n", "one number or two", {"separator": ";"}, [[1.5], [2.5]]),
+        ("land,2019,2020\nx,5,6\ny,7,8\n", "header or data", {"header": True}, [[5, 6], [7, 8]]),
+        ("0,1,2\n5,6,9\n", "header or data", {"header": False}, [[0, 1, 2], [5, 6, 9]]),
+    ],
+)
+def test_what_is_doubtful_is_refused_until_the_user_says(table, text, cause, remedy, values):
+    with pytest.raises(AtronError, match=cause):
+        table(text)
+    assert table(text, **remedy).values.tolist() == values
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "empty"),
+        ("a,b\n", "no rows of numbers"),
+        (CLEAN.replace("1310", "1,310"), "line 3 has 4 values for 3 columns"),
+        (CLEAN.replace("Ünal,5.5,1200.5", "Ünal,NA,NA"), "line 2 has 'NA'"),
+        (CLEAN.replace("Ünal,5.5,1200.5", "Ünal,,"), "line 2 has nothing"),
+        (CLEAN.replace("bee", '"bee'), "quote"),
+        ("1100\n11\n1000\n", "leading zeros"),
+    ],
+)
+def test_a_broken_file_is_named(table, text, cause):
+    with pytest.raises(AtronError, match=cause):
+        table(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["110\n001\n", "1 1 0\n0 0 1\n", "a,b,c\nTRUE,True,FALSE\nno,no,yes\n", "n,p\nx,110\ny,001"],
+)
+def test_bits_can_be_written_in_several_ways(table, text):
+    assert table(text).values.tolist() == [[1, 1, 0], [0, 0, 1]]
+
+
+def test_a_constant_column_is_standardised_to_zero(table):
+    assert np.allclose(table("a,b\n0.1,1\n0.1,2\n0.1,3\n").standardised()[:, 0], 0)
