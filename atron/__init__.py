@@ -20,10 +20,12 @@ __all__ = ["AtronError", "Result", "experiment", "fork", "resume", "run", "sweep
 _HOMES = {
     "AtronError": "atron.base.errors",
     "Result": "atron.runner.launcher",
+    "compare": "atron.lab.comparison",
     "experiment": "atron.lab.experiments",
     "fork": "atron.runner.launcher",
     "resume": "atron.runner.launcher",
     "run": "atron.runner.launcher",
+    "society": "atron.runner.society",
     "sweep": "atron.lab.sweeps.sweep",
     "tables": "atron.monitor.tables",
 }

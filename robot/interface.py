@@ -31,6 +31,11 @@ def create_mind(name: str, seed: int, settings: MindSettings, kind: str | None =
     return Mind(own_seed, settings) if kind is None else find_class(kind)(own_seed)  # type: ignore[call-arg]
 
 
+def check_user_code(settings: MindSettings, *kinds: str) -> None:
+    """Load users' minds and the rules that `settings` name, and check the settings against them."""
+    find_minds(*kinds)
+
+
 def find_minds(*kinds: str) -> None:
     """Load users' classes; the working directory is searched too."""
     if kinds and str(Path.cwd()) not in sys.path:

@@ -89,7 +89,7 @@ class InProcess:
         for name, saved in self._checkpoint()["minds"].items():
             home = Home(self.folder.home(name))
             home.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            kind, age = society.scenario.minds.get(name), getattr(society.minds[name], "age", tick)
+            kind, age = society.scenario.mind_of(name), getattr(society.minds[name], "age", tick)
             run = self.folder.charter.run
             snapshot = Snapshot(name=name, kind=kind, run=run, tick=tick, age=age, saved=saved)
             self._writing.append(self._scribe.submit(home.store, snapshot))

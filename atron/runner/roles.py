@@ -84,7 +84,7 @@ def birth(
 ) -> Birth:
     """`kind` overrides the scenario's, and `details` are further fields of `Birth`."""
     name = invitation.name
-    kind = kind or scenario.minds.get(name)
+    kind = kind or scenario.mind_of(name)
     returns = [
         Return(entry.tick, entry.from_tick, entry.drift)
         for entry in scenario.timetable

@@ -93,7 +93,7 @@ class Society:
             self.world.change(entry)
 
     def _newborn(self, name: str) -> AnyMind:
-        return create_mind(name, self.seed, self.scenario.mind, self.scenario.minds.get(name))
+        return create_mind(name, self.seed, self.scenario.mind, self.scenario.mind_of(name))
 
     def _house(self, name: str, mind: AnyMind) -> None:
         def checked(senses: Senses) -> tuple[tuple[float, float], int | None]:

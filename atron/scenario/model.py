@@ -1,7 +1,7 @@
 """A whole scenario: the world, who lives in it, and what happens when."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -73,14 +73,28 @@ class Scenario(WorldScenario):
     """The number of founders, named r1, r2, ..."""
     mind: MindSettings = MindSettings()
     """The built-in mind."""
-    minds: dict[Name, str] = Field({}, max_length=MOST_ROBOTS)
-    """Robots with a mind of your own: name = "package.module:Class"."""
+    minds: dict[Name | Literal["*"], str] = Field({}, max_length=MOST_ROBOTS)
+    """Robots with a mind of your own: name = "package.module:Class"; "*" is all others."""
     schedule: list[Entry] = Field([], max_length=100_000)
     """What happens at given ticks. Entries of one tick apply in the order written."""
 
     @property
     def founders(self) -> list[str]:
         return founders(self.robots)
+
+    def mind_of(self, name: str) -> str | None:
+        """The user's class that this robot runs, or None for the built-in mind."""
+        return self.minds.get(name) or self.minds.get("*")
+
+    @property
+    def user_code(self) -> list[str]:
+        """Every `package.module:name` of a user's that a run loads: minds, then rules."""
+        return [*dict.fromkeys(self.minds.values()), *self.mind.user_rules]
+
+    @classmethod
+    def stored(cls, table: Any, source: object) -> Self:
+        """The scenario of a run's files, whichever release wrote them."""
+        return cls.check(table)
 
     @property
     def timetable(self) -> Sequence[Entry]:
@@ -116,6 +130,6 @@ class Scenario(WorldScenario):
                 if not born.get(entry.robot, entry.tick) <= kept < entry.tick:
                     raise ValueError(f"{where}: {entry.robot} has no mind of tick {kept} yet")
                 living.add(entry.robot)
-        for name in self.minds.keys() - born:
+        for name in self.minds.keys() - born - {"*"}:
             raise ValueError(f"minds.{name}: no founder and no birth of the schedule has that name")
         return self

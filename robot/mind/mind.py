@@ -30,9 +30,8 @@ BIRTH_WEIGHTS = 0.01  # the spread of W at birth: enough to make first stances d
 
 
 @kernel
-def live(own: Cell, given: Cell, sensed: Cell) -> tuple[float, float, int]:
+def live(mind: Record, settings: Record, felt: Record) -> tuple[float, float, int]:
     """One waking moment. Returns the position to go to, and the word to say."""
-    mind, settings, felt = own[0], given[0], sensed[0]
     seen = perceive(mind, settings, felt)
     watch_others(mind, settings, felt, seen)
     voice = hear(mind, settings, felt)
@@ -54,15 +53,20 @@ def live(own: Cell, given: Cell, sensed: Cell) -> tuple[float, float, int]:
     return min(FARTHEST, max(-FARTHEST, mind.to_x)), min(FARTHEST, max(-FARTHEST, mind.to_y)), word
 
 
+@kernel
+def _live_alone(own: Cell, given: Cell, sensed: Cell) -> tuple[float, float, int]:
+    return live(own[0], given[0], sensed[0])
+
+
 class Mind:
     """A newborn knows nothing: `seed` gives it random leanings and random babble."""
 
     def __init__(self, seed: int, settings: MindSettings | None = None) -> None:
         self.settings = settings or MindSettings()
-        self._settings = self.settings.packed()
+        self.packed_settings = self.settings.packed()
         self._senses = Senses()
-        self._cell = np.zeros(1, MIND)
-        self.state: Record = self._cell[0]
+        self.cell = np.zeros(1, MIND)
+        self.state: Record = self.cell[0]
         random = np.random.default_rng(seed)
         leanings = random.normal(0, BIRTH_WEIGHTS, (CELLS, CELLS))
         self.state["chance"] = random.integers(2**63)
@@ -77,6 +81,17 @@ class Mind:
         """The ticks that it has lived through."""
         return int(self.state["age"])
 
+    @property
+    def compiled(self) -> bool:
+        """Whether `live` on `cell` and `packed_settings` is all that a step of this mind does."""
+        return type(self) is Mind
+
+    def move_into(self, cell: np.ndarray) -> None:
+        """From now on keep the state in `cell`, one row of an array that holds many minds."""
+        cell[:] = self.cell
+        self.cell, self.state = cell, cell[0]
+        self.__dict__.pop("_parts", None)
+
     def step(self, percept: Percept) -> Act:
         if type(percept) is not Sensation:  # That was checked on receipt; kernels check no index.
             percept = _checked(percept)
@@ -85,7 +100,7 @@ class Mind:
 
     def respond(self, senses: Senses) -> tuple[tuple[float, float], int | None]:
         """`step`, for a caller that holds the percept as a record already."""
-        x, y, word = live(self._cell, self._settings, senses.cell)
+        x, y, word = _live_alone(self.cell, self.packed_settings, senses.cell)
         return (x, y), None if word == SILENCE else word
 
     def save(self) -> bytes:
@@ -95,18 +110,18 @@ class Mind:
     def _parts(self) -> dict[str, Any]:
         """What is saved. The columns are views, and so always up to date."""
         settings = self.settings.model_dump()
-        return {"format": FORMAT, "settings": settings, "state": column_views(self._cell)}
+        return {"format": FORMAT, "settings": settings, "state": column_views(self.cell)}
 
     def load(self, saved: bytes) -> None:
         """Become exactly the mind that was saved, but for keeping these settings."""
-        self._cell[:] = _unpack(saved)[1]
+        self.cell[:] = _unpack(saved)[1]
 
     @classmethod
     def from_saved(cls, saved: bytes) -> Self:
         """The mind that was saved, with the settings that it had."""
         settings, cell = _unpack(saved)
         mind = cls(0, settings)
-        mind._cell[:] = cell
+        mind.cell[:] = cell
         return mind
 
     def disturb(self, drift: float = 0.0) -> None:

@@ -191,6 +191,11 @@ class MindSettings(Settings):
     giving_halves: Amount = 0.9
     """The times that it halves a full load at a store, for each unit of `giving`."""
 
+    @property
+    def user_rules(self) -> list[str]:
+        """The rules that are named as `package.module:name`."""
+        return [rule for rule in (self.speech, self.growth) if ":" in rule]
+
     def packed(self) -> np.ndarray:
         switches = {"hebb": self.speech == "hebb", "additive": self.growth == "sum"}
         return pack(self.model_dump(exclude={"speech", "growth"}) | switches)

@@ -36,7 +36,7 @@ class Project:
 
     def age(self, name):
         code = "from atron.robot.runtime.home import *; "
-            "print(Snapshot.read(Home(Path('/data')).snapshot).age)"
+        code += "print(Snapshot.read(Home(Path('/data')).snapshot).age)"
         return int(self("exec", "-T", name, "python3", "-c", code))
 
 

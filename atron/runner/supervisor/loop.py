@@ -121,7 +121,7 @@ class Supervisor:
 
     def stop(self, name: str, origin: Path | None, drift: float) -> None:
         """Before a respawn. A living robot is left alone if the respawn is bound to fail."""
-        kind = self.scenario.minds.get(name)
+        kind = self.scenario.mind_of(name)
 
         def try_on(origin: Path) -> None:
             saved = Snapshot.read(origin).saved_by(kind)
