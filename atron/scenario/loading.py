@@ -10,11 +10,12 @@ from pydantic import Field
 
 from atron.base.errors import AtronError
 from atron.base.settings import Settings, assign
+from atron.scenario.drawn import PREFIX, drawn_world
+from atron.scenario.migrations import VERSIONS
 from atron.scenario.model import Scenario
 from atron.scenario.tiling import MOST_TILES, tiled
 
 LONGEST_FILE = 5_000_000
-FORMAT = 1
 
 # tomllib takes quadratic time over the parts of one dotted key.
 _DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){32}""")
@@ -41,8 +42,7 @@ def load_scenario(
             raise AtronError("base is a key of files only; name the built-in scenario itself")
         return Scenario.check(tiled(assign(_filled(table), settings), tiles))
     except FileNotFoundError:
-        names = ", ".join(built_in())
-        raise AtronError(f"{source} is no file and no built-in scenario ({names})") from None
+        raise AtronError(f"{source} is no file and no built-in scenario ({_names()})") from None
     except (AtronError, RecursionError) as error:
         cause = error if isinstance(error, AtronError) else "its values are nested too deeply"
         is_file = isinstance(source, str | Path) and str(source) not in built_in()
@@ -67,7 +67,13 @@ def built_in() -> dict[str, Path]:
     return {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
 
 
+def _names() -> str:
+    return ", ".join([*built_in(), f"{PREFIX}N"])
+
+
 def _read(source: str | Path | None) -> dict[str, Any]:
+    if str(source).startswith(PREFIX):
+        return drawn_world(str(source))
     path = built_in().get(str(source or "default")) or Path(source or "")
     try:
         with path.open(encoding="utf-8-sig") as file:
@@ -78,17 +84,16 @@ def _read(source: str | Path | None) -> dict[str, Any]:
         raise AtronError("a scenario must be saved as UTF-8") from None
     except (OSError, ValueError) as error:
         raise AtronError(getattr(error, "strerror", None) or str(error)) from None
-    if isinstance(table.get("format"), int) and table["format"] > FORMAT:
-        raise AtronError(f"it is from a newer Atron; this version reads up to format {FORMAT}")
     for entry in _tables(table.get("schedule")):
         if isinstance(entry.get("values"), dict):
             entry["values"] = dict(_dotted(entry["values"]))
+    table = VERSIONS.upgrade(table, table.get("format", VERSIONS.current), "it")
     if "base" not in table:
         _require_whole(table)
         return table
     base = table.pop("base")
-    if not isinstance(base, str) or base not in built_in():
-        raise AtronError(f"base must be one of {', '.join(built_in())}, not {base!r:.60}")
+    if not isinstance(base, str) or not (base in built_in() or base.startswith(PREFIX)):
+        raise AtronError(f"base must be one of {_names()}, not {base!r:.60}")
     return _merged(_filled(_read(base)), table)
 
 

@@ -12,6 +12,7 @@ from atron.core_world.scenario import Ticks, WorldScenario
 from atron.protocol.names import Name, founders
 from atron.robot.mind.settings import MOST_DRIFT, MindSettings
 from atron.scenario.limits import Budget
+from atron.scenario.migrations import VERSIONS
 
 MOST_ROBOTS = 2000
 
@@ -67,7 +68,7 @@ Entry = Annotated[
 
 
 class Scenario(WorldScenario):
-    format: Literal[1] = 1
+    format: Literal[2] = 2
     """The version of the scenario format."""
     robots: int = Field(8, ge=0, le=MOST_ROBOTS)
     """The number of founders, named r1, r2, ..."""
@@ -94,7 +95,13 @@ class Scenario(WorldScenario):
     @classmethod
     def stored(cls, table: Any, source: object) -> Self:
         """The scenario of a run's files, whichever release wrote them."""
-        return cls.check(table)
+        if not isinstance(table, dict):
+            raise AtronError(f"{source} is damaged: it holds no scenario.")
+        current = VERSIONS.upgrade(table, table.get("format", 1), source)
+        try:
+            return cls.check(current)
+        except AtronError as error:
+            raise AtronError(f"the scenario in {source} is damaged: {error}") from None
 
     @property
     def timetable(self) -> Sequence[Entry]:

@@ -110,7 +110,7 @@ MISTAKES = {
     "villages.east has no `at`": "[villages.east]\nradius = 9",
     "minds.r9: no founder": '[minds]\nr9 = "a:B"',
     "did you mean 'robots'": "Robots = 3",
-    "newer Atron": "format = 2\nnovelty = 1",
+    "newer Atron": "format = 3\nnovelty = 1",
     "base must be one of": 'base = "../own"',
     "UTF-8": "robots = 3".encode("utf-16"),
     "at most 2,000 robots": "robots = 2000\n" + entries(1, 'change = "birth"\nrobot = "ada"'),
