@@ -39,7 +39,7 @@ def view(
             raise
         page = LivePage(folder, None, 0, host)  # The run's own live page may well have 8000.
     print(f"Replaying {log.last_tick:,} ticks. Ctrl-C stops.", file=sys.stderr)
-    print(page.url, flush=True)
+    print(page.server.address if page.server.access.loopback else page.url, flush=True)
     page.server.run()
 
 

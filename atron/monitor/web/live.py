@@ -11,26 +11,21 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-import orjson
 from pydantic import Field, TypeAdapter, ValidationError
 from starlette.applications import Starlette
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
-from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
+from starlette.responses import Response
 
 from atron.base.errors import AtronError
-from atron.base.local_page import LocalPage
 from atron.base.settings import Settings, explain
+from atron.base.web.page import Page, whole_number
 from atron.monitor.log import NAME, Log
-from atron.monitor.web.access import TOKEN_HEADER, WAY_IN, Access
+from atron.monitor.web import way_in
 from atron.monitor.web.replay import STATIC, Replay
 from atron.monitor.web.timeline import Chronicle
 
 Control = Callable[[dict[str, Any]], Awaitable[dict[str, Any]]]
 
-LARGEST_REQUEST = 2**20
 SLICE = 0.01  # seconds of reading the log, between which requests are answered
 # The share of the time that reading the log may take.
 UNWATCHED, BESIDE_A_RACING_WORLD, WATCHED = 0.01, 0.08, 0.9
@@ -73,51 +68,38 @@ class LivePage:
     ) -> None:
         self.world_is_there = False
         self._folder, self._control = Path(folder), control
-        self._access = Access(host, token, private)
         self._opened: tuple[Replay, Chronicle] | None = None
         self._run = 0.0  # tells a page that it must forget what it has
         self._pace: dict[str, Any] | None = None
         self._asked = -float("inf")
-        routes = [
-            self._route("/scene", self._scene),
-            self._route("/stage", self._stage),
-            self._route("/chronicle", self._chronicle),
-            self._route("/scenario.toml", self._scenario),
-            self._route("/control", self._steer, "POST"),
-            Mount("/", _Uncached(directory=STATIC, html=True)),
-        ]
-        self.server = LocalPage(Starlette(routes=routes, lifespan=self._working), port, host)
+        routes = {
+            "GET /scene": self._scene,
+            "GET /stage": self._stage,
+            "GET /chronicle": self._chronicle,
+            "GET /scenario.toml": self._scenario,
+            "POST /control": self._steer,
+        }
+        self.server = Page(
+            STATIC,
+            routes,
+            port,
+            host,
+            token=token,
+            private=private,
+            way_in=way_in.ADVICE if control else None,
+            lifespan=self._working,
+        )
         self.port = self.server.port
         self.url = self.server.url
-        self.welcome = f"Watch at {self.url}"
-        self._needs_pass = bool(control and not self._access.loopback)
-        if self._needs_pass:
-            purpose = "get in" if private else "steer"
-            self.welcome += f"\nTo {purpose}, {WAY_IN}"
+        self.welcome = f"Watch at {self.server.address}"
+        if not self.server.access.loopback:
+            self.welcome = f"Watch at {self.url}\n{way_in.ADVICE}"
 
     async def serve(self) -> None:
         await self.server.serve()
 
     def stop(self) -> None:
         self.server.stop()
-
-    def _route(
-        self, path: str, answer: Callable[[Request], Awaitable[Response]], method: str = "GET"
-    ) -> Route:
-        async def endpoint(request: Request) -> Response:
-            trusted = self._access.trusts(request)
-            if not trusted and (objection := self._access.objection(method == "POST")):
-                raise HTTPException(403, objection)
-            try:
-                response = await answer(request)
-            except AtronError as error:
-                response = PlainTextResponse(str(error), 400)
-            response.headers["Cache-Control"] = "no-store"
-            if trusted:  # Sent back with the next request, it spares the search for the caller.
-                response.headers[TOKEN_HEADER] = self._access.token
-            return response
-
-        return Route(path, endpoint, methods=[method])
 
     def _open(self) -> tuple[Replay, Chronicle]:
         """Begin afresh whenever the folder has come to hold another run."""
@@ -130,7 +112,7 @@ class LivePage:
         self._opened, self._run = (Replay(log), Chronicle(log)), time.time()
         return self._opened
 
-    async def _scene(self, request: Request) -> Response:
+    async def _scene(self, request: Request) -> Any:
         self._asked = time.monotonic()
         world = "none" if not self._control else "there" if self.world_is_there else "gone"
         news: dict[str, Any] = {"world": world, "pace": self._pace, "last": 0, "stage": None}
@@ -139,30 +121,28 @@ class LivePage:
             last = replay.log.last_tick
             news |= {"run": self._run, "last": last}
             if replay.search(last, 10 * SLICE):
-                tick = min(_number(request, "tick", last), last)
-                news |= replay.scene(tick, _number(request, "after", 0))
-        return _json(news)
+                tick = min(whole_number(request, "tick", last), last)
+                news |= replay.scene(tick, whole_number(request, "after", 0))
+        return news
 
-    async def _stage(self, request: Request) -> Response:
-        return _json(self._open()[0].stage(_number(request, "tick", 0)))
+    async def _stage(self, request: Request) -> Any:
+        return self._open()[0].stage(whole_number(request, "tick", 0))
 
-    async def _chronicle(self, request: Request) -> Response:
+    async def _chronicle(self, request: Request) -> Any:
         replay, chronicle = self._open()
         if self._duty() == WATCHED:
             chronicle.read(SLICE)
-        return _json(chronicle.outline(_number(request, "tick", chronicle.tick), replay.changes))
+        return chronicle.outline(whole_number(request, "tick", chronicle.tick), replay.changes)
 
-    async def _scenario(self, request: Request) -> Response:
+    async def _scenario(self, request: Request) -> Any:
         replay = self._open()[0]
-        tick = _number(request, "tick", replay.log.last_tick)
+        tick = whole_number(request, "tick", replay.log.last_tick)
         replay.search(min(tick, replay.log.last_tick))
         return Response(replay.scenario_file(tick), media_type="application/toml")
 
-    async def _steer(self, request: Request) -> Response:
+    async def _steer(self, request: Request) -> Any:
         if not self._control:
             raise AtronError("This is a replay: there is no world to steer.")
-        if int(request.headers.get("content-length", LARGEST_REQUEST + 1)) > LARGEST_REQUEST:
-            raise HTTPException(413, f"A request must state its length, {LARGEST_REQUEST} at most.")
         try:
             order = _ORDER.validate_json(await request.body())
         except ValidationError as error:
@@ -171,13 +151,13 @@ class LivePage:
         if order.do == "change" and pace["paused"]:  # A change shows in the next tick.
             pace = await self._control({"do": "step"})
         self._pace = pace
-        return _json(pace)
+        return pace
 
     @contextlib.asynccontextmanager
     async def _working(self, _: Starlette) -> AsyncIterator[None]:
         with contextlib.ExitStack() as stack:
-            if self._needs_pass:
-                stack.enter_context(self._access.leaving_pass(self._folder, self.url))
+            if self._control:
+                stack.enter_context(way_in.offered(self._folder, self.server.url_with_token))
             for work in self._keep_reading(), self._keep_pace():
                 stack.callback(asyncio.create_task(work).cancel)
             yield
@@ -208,23 +188,3 @@ class LivePage:
                 with contextlib.suppress(AtronError):
                     self._pace = await self._control({"do": "pace"})
             await asyncio.sleep(1 if self._pace else 0.1)
-
-
-class _Uncached(StaticFiles):
-    """Tomorrow this port may serve another release, or another page with the same file names."""
-
-    def file_response(self, *arguments: Any, **options: Any) -> Response:
-        response = super().file_response(*arguments, **options)
-        response.headers["Cache-Control"] = "no-store"
-        return response
-
-
-def _number(request: Request, key: str, default: int) -> int:
-    text = request.query_params.get(key)
-    if text is not None and not (text.isdecimal() and len(text) < 18):
-        raise AtronError(f"{key} must be a whole number, not {text[:20]!r}.")
-    return default if text is None else int(text)
-
-
-def _json(value: Any) -> Response:
-    return Response(orjson.dumps(value), media_type="application/json")

@@ -12,7 +12,6 @@ import tomli_w
 from atron.base.errors import AtronError
 from atron.monitor.log import Log
 from atron.monitor.log.lines import Record
-from atron.monitor.measures.lexicon import syllables
 
 STATIC = Path(__file__).with_name("static")
 MOST_FRAMES = 36  # enough for a trail
@@ -109,10 +108,6 @@ class Replay:
             "name": self.log.folder.resolve().name,
             "seed": str(self.log.header["seed"]),  # JavaScript would round a large one
             "scenario": self.scenario(tick) | {"schedule": []},
-            "spellings": {
-                "en": [syllables(word) for word in range(32)],
-                "ja": [syllables(word, kana=True) for word in range(32)],
-            },
         }
 
     def scenario_file(self, tick: int) -> str:

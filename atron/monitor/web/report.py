@@ -1,7 +1,5 @@
 """A run as one HTML file: the live page itself, with its scripts and a digest of the log inside."""
 
-import base64
-import re
 from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
@@ -11,6 +9,7 @@ import orjson
 
 from atron.base.errors import AtronError
 from atron.base.storage import write_whole
+from atron.base.web.page import as_one_file
 from atron.monitor.log import Log
 from atron.monitor.log.lines import Record
 from atron.monitor.web.replay import STATIC, Replay, frame
@@ -30,7 +29,9 @@ def write_report(log: Log, out: Path, records: Iterable[Record] | None = None) -
         out.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise AtronError(f"cannot write {out}: {error.strerror}.") from None
-    write_whole(out, _page(_digest(log, log.records() if records is None else records)))
+    write_whole(
+        out, as_one_file(STATIC, _digest(log, log.records() if records is None else records))
+    )
     return out
 
 
@@ -72,32 +73,3 @@ def _digest(log: Log, records: Iterable[Record]) -> dict[str, Any]:
         "stages": [replay.stage(tick) for tick in sorted(set(map(replay.stage_of, frames)))],
         "frames": [frames[tick] for tick in sorted(frames)],
     }
-
-
-def _page(digest: dict[str, Any]) -> bytes:
-    def inline(name: str) -> str:
-        # A module at a data: address has no folder, so its neighbours are found by the import map.
-        source = _static(name).replace(' from "./', ' from "')
-        return f"data:text/javascript;base64,{base64.b64encode(source.encode()).decode()}"
-
-    modules = {path.name: inline(path.name) for path in sorted(STATIC.glob("*.js"))}
-    scripts = (
-        f'<script type="application/json" id="stored">{_embedded(digest)}</script>\n'
-        f'<script type="importmap">{_embedded({"imports": modules})}</script>\n'
-        '<script type="module">import "main.js";</script>'
-    )
-    page = re.sub(
-        r'<link rel="stylesheet" href="(.+?)">',
-        lambda link: f"<style>{_static(link[1])}</style>",
-        _static("index.html"),
-    )
-    return page.replace('<script type="module" src="main.js"></script>', scripts).encode()
-
-
-def _static(name: str) -> str:
-    return (STATIC / name).read_text(encoding="utf-8")
-
-
-def _embedded(value: Any) -> str:
-    """JSON in which no name can end the script that holds it."""
-    return orjson.dumps(value).decode().replace("<", "\\u003c")

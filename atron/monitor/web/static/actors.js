@@ -1,8 +1,8 @@
 // Things and robots on the field, with their trails, loads and mishaps.
 
-import { SACK, drawLook, lookOf, robotColour, robotLook } from "./looks.js";
-import { INK, label, stamp, stroke, trace } from "./paint.js";
-import { entry } from "./dom.js";
+import { SACK, drawLook, lookOf, robotColour, robotLook } from "./shared/looks.js";
+import { INK, label, stamp, stroke, trace } from "./shared/paint.js";
+import { entry } from "./shared/dom.js";
 
 const TRAIL = 36; // ticks
 const MARK = 12; // ticks for which a hurt or a find is marked

@@ -1,6 +1,6 @@
 // Which part of the field is on the screen.
 
-import { clamp } from "./paint.js";
+import { clamp } from "./shared/paint.js";
 
 const CLOSEST = 60; // pixels to a unit of the field
 

@@ -1,7 +1,7 @@
 // Each robot's traits as bars. The robot that has most of a trait is marked.
 
-import { byId, element, entry, write } from "./dom.js";
-import { number, say } from "./language.js";
+import { byId, element, entry, write } from "./shared/dom.js";
+import { number, say } from "./shared/language.js";
 import { robotButton } from "./words.js";
 
 const percent = (share) => `${number(100 * share, 0)}%`;

@@ -1,8 +1,8 @@
 // The society's measures over time, each in a small chart of its own. A click seeks.
 
-import { byId, element, penFor, write } from "./dom.js";
-import { number, say } from "./language.js";
-import { FONT, disc, stroke, trace } from "./paint.js";
+import { byId, element, penFor, write } from "./shared/dom.js";
+import { number, say } from "./shared/language.js";
+import { FONT, disc, stroke, trace } from "./shared/paint.js";
 
 // `top` and `rule` are given the number of kinds.
 const CHARTS = [

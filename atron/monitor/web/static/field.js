@@ -2,10 +2,10 @@
 
 import { drawMarks, drawRobots, drawThings, drawTrails } from "./actors.js";
 import { Camera } from "./camera.js";
-import { penFor } from "./dom.js";
+import { penFor } from "./shared/dom.js";
 import { Ground } from "./ground.js";
-import { named } from "./language.js";
-import { clamp, label, stroke } from "./paint.js";
+import { named } from "./shared/language.js";
+import { clamp, label, stroke } from "./shared/paint.js";
 import { Sky, drawLight, drawWeather } from "./sky.js";
 import { drawBubbles, drawHearing } from "./voices.js";
 

@@ -1,6 +1,6 @@
 // Looking around the field: drag, pinch, wheel and keys. A tap is handed on.
 
-import { byId } from "./dom.js";
+import { byId } from "./shared/dom.js";
 
 const TAP = 5; // pixels that a finger may slip
 export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };

@@ -1,7 +1,7 @@
 // The ground by day and by night. Each is drawn once, somewhat larger than the screen, then copied.
 
-import { penFor } from "./dom.js";
-import { glow } from "./paint.js";
+import { penFor } from "./shared/dom.js";
+import { glow } from "./shared/paint.js";
 import { drawTerrain } from "./terrain.js";
 
 const MARGIN = 160; // pixels

@@ -1,10 +1,10 @@
 // Hands on the world: drop a thing, call the weather, move the land, save the scenario.
 
-import { byId, element, write } from "./dom.js";
+import { byId, element, write } from "./shared/dom.js";
 import { ARROWS } from "./gestures.js";
 import { landmarks } from "./landmarks.js";
-import { named, say } from "./language.js";
-import { icon, lookOf } from "./looks.js";
+import { named, say } from "./shared/language.js";
+import { icon, lookOf } from "./shared/looks.js";
 
 const SETTLING = 500; // milliseconds after the last arrow key until a move is sent
 

@@ -1,20 +1,7 @@
 // The page's texts in Japanese, by their English.
 
-export const JAPANESE_NAMES = {
-  avalanche: "なだれ",
-  lion: "ライオン",
-  bear: "クマ",
-  rabbit: "ウサギ",
-  nuts: "木の実",
-  boar: "イノシシ",
-  lightning: "雷",
-  west: "西の村",
-  east: "東の村",
-};
-
 export const JAPANESE = {
   // The state of affairs
-  "tick": "ティック",
   "seed {0}": "シード {0}",
   "day": "昼",
   "night": "夜",
@@ -28,7 +15,6 @@ export const JAPANESE = {
   "waiting": "待機中",
   "gone": "切断",
   "The world is gone. Reconnecting…": "世界との接続が切れました。再接続しています…",
-  "The server is gone. Reconnecting…": "サーバーとの接続が切れました。再接続しています…",
   "Waiting for the world…": "世界が始まるのを待っています…",
   "Opening the log…": "ログを開いています…",
   "reading the log: {0}%": "ログを読み込み中: {0}%",
@@ -66,7 +52,6 @@ export const JAPANESE = {
   "river": "川",
   "river bend": "川の曲がり",
   "crossing": "渡り場",
-  "Keys": "キー操作",
   "Pause or play": "一時停止・再生",
   "One tick back or on": "1ティック戻る・進む",
   "Zoom in, out, whole field": "拡大・縮小・全体を表示",
@@ -74,7 +59,6 @@ export const JAPANESE = {
   "Drop the chosen thing at the middle of the view": "選んだものを画面の中央に置く",
   "Follow the next robot": "次のロボットを追う",
   "Put down the tool; stop following": "道具をしまう・追うのをやめる",
-  "Close": "閉じる",
 
   // Words, character and measures
   "Words": "ことば",

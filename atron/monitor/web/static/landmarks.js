@@ -1,7 +1,7 @@
 // What can be moved on the field. `moved(to)` gives the scenario's keys with their new values.
 
-import { named, say } from "./language.js";
-import { clamp } from "./paint.js";
+import { named, say } from "./shared/language.js";
+import { clamp } from "./shared/paint.js";
 
 export function landmarks({ villages, mountains, trees, river, field }, inside) {
   const ofVillages = Object.entries(villages).map(([name, village]) => ({

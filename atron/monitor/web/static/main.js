@@ -2,11 +2,13 @@
 
 import { Characters } from "./characters.js";
 import { Charts } from "./charts.js";
-import { byId, write } from "./dom.js";
+import { byId, write } from "./shared/dom.js";
 import { Field } from "./field.js";
 import { wireGestures } from "./gestures.js";
 import { Hands } from "./hands.js";
-import { learnSpellings, number, say, switchLanguage, translate } from "./language.js";
+import { addJapanese, number, say, wireLanguage } from "./shared/language.js";
+import { JAPANESE } from "./japanese.js";
+import { stored } from "./shared/server.js";
 import { Player } from "./player.js";
 import { Server, Stored } from "./source.js";
 import { Stream } from "./stream.js";
@@ -14,7 +16,7 @@ import { showSummary } from "./summary.js";
 import { wireTransport } from "./transport.js";
 import { WordTable } from "./words.js";
 
-const stored = byId("stored") && JSON.parse(byId("stored").textContent);
+addJapanese(JAPANESE);
 const player = new Player(stored ? new Stored(stored) : new Server(), new URLSearchParams(location.search).get("tick"));
 const field = new Field(byId("field"), player.scene);
 const hands = new Hands(player, field);
@@ -42,7 +44,6 @@ function showMeasures() {
 }
 
 function showAll() {
-  translate();
   if (stored) showSummary(stored, player);
   if (player.stage) {
     write(byId("run"), `${player.stage.name} · ${say("seed {0}", player.stage.seed)}`);
@@ -55,7 +56,6 @@ function showAll() {
 }
 
 player.addEventListener("stage", () => {
-  learnSpellings(player.stage.spellings);
   field.stage(player.stage.scenario);
   showAll();
 });
@@ -63,11 +63,10 @@ player.addEventListener("moved", () => field.redraw());
 player.addEventListener("frames", ({ detail }) => stream.add(detail, player.cursor === null));
 player.addEventListener("chronicle", showMeasures);
 field.addEventListener("follow", showAll);
-byId("language").onclick = () => {
-  switchLanguage();
+wireLanguage(() => {
   showAll();
   player.hurry();
-};
+});
 byId("help").onclick = () => byId("keys").showModal();
 
 const KEYS = {

@@ -1,7 +1,7 @@
 // The page's clock: it follows the newest tick, or plays the log, and keeps the scene filled.
 
 import { Scene } from "./scene.js";
-import { Refusal } from "./source.js";
+import { Refusal } from "./shared/server.js";
 
 // Milliseconds between two questions to the server.
 const SMOOTH = 80;
@@ -62,7 +62,7 @@ export class Player extends EventTarget {
       this.hurry();
       return true;
     } catch (error) {
-      this.#tell("refused", error instanceof Refusal ? error.message : null);
+      this.#tell("refused", error instanceof Refusal ? error.text : null);
       return false;
     }
   }
@@ -84,7 +84,7 @@ export class Player extends EventTarget {
         rest = await this.#ask();
         this.fault = null;
       } catch (error) {
-        this.fault = error instanceof Refusal ? error.message : "server";
+        this.fault = error instanceof Refusal ? error.text : "server";
       }
       this.#tell("news");
       if (!this.#hurried) await new Promise((wake) => setTimeout((this.#wake = wake), rest));

@@ -1,6 +1,6 @@
 // Night, rain and lightning. Rain and bolts follow the world's time, so a paused world stands still.
 
-import { clamp, dice, glow, stamp, stroke, trace } from "./paint.js";
+import { clamp, dice, glow, stamp, stroke, trace } from "./shared/paint.js";
 
 const DUSK = 600; // milliseconds that a change of light takes
 const BOLT = 6; // ticks that a bolt is seen

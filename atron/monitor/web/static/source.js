@@ -1,41 +1,13 @@
 // Where the page gets its run from: the server, or the data stored in a report.
-// The page only ever asks, so one that stalls costs the server nothing.
 
-const PATIENCE = 8000; // milliseconds
-
-/** The server's own words on why it will not do something. */
-export class Refusal extends Error {}
+import { get, post } from "./shared/server.js";
 
 export class Server {
   kept = false;
-
-  constructor() {
-    const keep = () => {
-      const token = new URLSearchParams(location.hash.slice(1)).get("token");
-      if (!token) return;
-      sessionStorage.setItem("token", token);
-      history.replaceState(null, "", location.pathname + location.search); // off the projector
-    };
-    keep();
-    addEventListener("hashchange", keep);
-  }
-
-  scene = (query) => this.#ask("scene", query);
-  stage = (tick) => this.#ask("stage", { tick });
-  chronicle = (query) => this.#ask("chronicle", query);
-  control = (request) => this.#ask("control", {}, { method: "POST", body: JSON.stringify(request) });
-
-  async #ask(path, query, options = {}) {
-    const answer = await fetch(`${path}?${new URLSearchParams(query)}`, {
-      ...options,
-      headers: { "Content-Type": "application/json", "X-Atron-Token": sessionStorage.getItem("token") ?? "" },
-      signal: AbortSignal.timeout(PATIENCE),
-    });
-    const token = answer.headers.get("X-Atron-Token");
-    if (token) sessionStorage.setItem("token", token);
-    if (!answer.ok) throw new Refusal(await answer.text());
-    return answer.json();
-  }
+  scene = (query) => get("scene", query);
+  stage = (tick) => get("stage", { tick });
+  chronicle = (query) => get("chronicle", query);
+  control = (request) => post("control", request);
 }
 
 const upTo = (entries, tick) => entries.findLast((entry) => entry.tick <= tick) ?? entries[0];

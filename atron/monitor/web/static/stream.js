@@ -1,8 +1,8 @@
 // What has happened lately, as sentences. Repeats are counted, and it moves slowly enough to read.
 
-import { byId, element } from "./dom.js";
-import { named, number, say, spell } from "./language.js";
-import { icon, lookOf, robotLook } from "./looks.js";
+import { byId, element } from "./shared/dom.js";
+import { named, number, say, spell } from "./shared/language.js";
+import { icon, lookOf, robotLook } from "./shared/looks.js";
 
 const KEPT = 300;
 const SHOWN = 30;

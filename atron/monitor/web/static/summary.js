@@ -1,7 +1,7 @@
 // The head of a report: the run's closing figures, its interventions, and how to repeat it.
 
-import { byId, element } from "./dom.js";
-import { number, say } from "./language.js";
+import { byId, element } from "./shared/dom.js";
+import { number, say } from "./shared/language.js";
 import { sentence } from "./stream.js";
 
 export function showSummary({ summary, changes, scenario, version }, player) {

@@ -1,6 +1,6 @@
 // The ground, drawn in the field's own units from the scenario.
 
-import { dice, disc, glow, polygon, stroke } from "./paint.js";
+import { dice, disc, glow, polygon, stroke } from "./shared/paint.js";
 
 /** `view` is the [left, top, right, bottom] that is needed. */
 export function drawTerrain(pen, scenario, view) {

@@ -1,7 +1,7 @@
 // The bar under the field, and the state of affairs in the page's head.
 
-import { byId, element, write } from "./dom.js";
-import { number, say } from "./language.js";
+import { byId, element, write } from "./shared/dom.js";
+import { number, say } from "./shared/language.js";
 
 const RATES = [1, 5, 10, 20, 50, 200, 1000];
 const FULL = "full"; // a world's own top speed; a log is then played in half a minute

@@ -1,9 +1,9 @@
 // Speech on the field: a bubble for each word, and a line to each robot that heard it.
 
 import { Room } from "./actors.js";
-import { spell } from "./language.js";
-import { drawLook, lookOf, robotColour } from "./looks.js";
-import { FONT, INK, clamp, disc, stamp, stroke } from "./paint.js";
+import { spell } from "./shared/language.js";
+import { drawLook, lookOf, robotColour } from "./shared/looks.js";
+import { FONT, INK, clamp, disc, stamp, stroke } from "./shared/paint.js";
 
 const BUBBLE = 24; // ticks for which a word is shown
 const ECHO = 14; // ticks for which its hearers are

@@ -1,8 +1,8 @@
 // The robots × things table of current words. A cell lights up when it agrees with most others.
 
-import { byId, element, entry } from "./dom.js";
-import { named, say, spell } from "./language.js";
-import { icon, lookOf, robotLook } from "./looks.js";
+import { byId, element, entry } from "./shared/dom.js";
+import { named, say, spell, spellBoldly } from "./shared/language.js";
+import { icon, lookOf, robotLook } from "./shared/looks.js";
 
 /** A robot's name as a button that follows it. */
 export function robotButton(name, field) {
@@ -59,7 +59,5 @@ function fill(cell, word, standing) {
   const text = word === undefined ? "·" : spell(word);
   if (cell.className !== standing) cell.className = standing;
   if (cell.textContent === text) return;
-  // Every bu is bold, so that two words differ in shape before they are read.
-  const parts = text.split(/(bu|ブ)/).filter(Boolean);
-  cell.replaceChildren(...parts.map((part) => (/bu|ブ/.test(part) ? element("b", {}, part) : part)));
+  cell.replaceChildren(...(word === undefined ? [text] : spellBoldly(word)));
 }

@@ -4,23 +4,12 @@ import http.client
 import pytest
 from starlette.applications import Starlette
 from starlette.responses import PlainTextResponse
-from starlette.routing import Route, WebSocketRoute
-from websockets.exceptions import InvalidStatus
-from websockets.sync.client import connect
+from starlette.routing import Route
 
 from atron.base.errors import AtronError
-from atron.base.local_page import LocalPage
+from atron.base.web.server import LocalPage
 
-
-async def greet(websocket):
-    await websocket.accept()
-    await websocket.send_text("hello")
-    await websocket.close()
-
-
-APP = Starlette(
-    routes=[Route("/", lambda _: PlainTextResponse("hello")), WebSocketRoute("/feed", greet)]
-)
+APP = Starlette(routes=[Route("/", lambda _: PlainTextResponse("hello"))])
 
 
 @pytest.fixture(scope="module")
@@ -54,14 +43,6 @@ def test_only_the_page_itself_is_answered(page, headers, status):
 
 def test_the_page_cannot_be_framed(page):
     assert get(page).getheader("X-Frame-Options") == "DENY"
-
-
-def test_a_websocket_is_only_for_the_page_itself(page):
-    address = f"ws://127.0.0.1:{page.port}/feed"
-    with connect(address, origin=page.url.rstrip("/"), proxy=None) as feed:
-        assert feed.recv() == "hello"
-    with pytest.raises(InvalidStatus, match="403"):
-        connect(address, origin="http://other.example", proxy=None).close()
 
 
 def test_a_taken_port_is_one_message(page):

@@ -1,0 +1,1 @@
+"""What the pages share: the server, the rules of access, styles and scripts."""
