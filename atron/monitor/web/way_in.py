@@ -11,6 +11,7 @@ import stat
 from collections.abc import Iterator
 from pathlib import Path
 
+from atron.base.errors import AtronError
 from atron.base.storage import write_whole
 
 NAME = "way-in.html"
