@@ -7,6 +7,8 @@ from collections.abc import Iterator
 
 from numba.core import event
 
+from atron.base.kernel_cache import cache_folder, cache_is_writable
+from atron.base.kernel_digest import check_unchanged
 from atron.base.process import say
 from atron.robot.interface import warm_up
 
@@ -19,12 +21,19 @@ class _FirstTime(event.Listener):  # type: ignore[misc]
         self.beside: subprocess.Popen[bytes] | None = None
 
     def on_start(self, _: object) -> None:
-        if not self.noticed:
-            self.noticed = True
-            say("Compiling the world and the mind. This takes some seconds, the first time only.")
-            if self.world_too:
-                command = [sys.executable, "-P", "-c", _COMPILE_WORLD]
-                self.beside = subprocess.Popen(command, stderr=subprocess.DEVNULL)
+        if self.noticed:
+            return
+        self.noticed = True
+        if not cache_is_writable():
+            say(
+                f"Compiling the world and the mind. {cache_folder()} cannot be written, so this "
+                "happens at every start. Set NUMBA_CACHE_DIR to a folder that can."
+            )
+            return
+        say("Compiling the world and the mind. This takes some seconds, the first time only.")
+        if self.world_too:
+            command = [sys.executable, "-P", "-c", _COMPILE_WORLD]
+            self.beside = subprocess.Popen(command, stderr=subprocess.DEVNULL)
 
     def on_end(self, _: object) -> None:
         pass
@@ -32,6 +41,7 @@ class _FirstTime(event.Listener):  # type: ignore[misc]
 
 def load_kernels(world_too: bool = False) -> None:
     """Load the mind's. If they must be compiled, the world's can be on another core meanwhile."""
+    check_unchanged()
     with event.install_listener("numba:compile", _FirstTime(world_too)) as first_time:
         warm_up()
     if first_time.beside:

@@ -61,7 +61,8 @@ def _all_but(hidden: set[Path]) -> Iterator[str]:
 
 def _furnish(kind: str, home: Path) -> tuple[Path, Path]:
     """The folders that it may write to. Compiled code is shared only by minds of one class."""
-    from atron.base.jit import cache_apart  # The launcher imports this module, and needs no numba.
+    # The launcher imports this module, and needs no numba.
+    from atron.base.kernel_cache import cache_apart
 
     cache = cache_apart(f"mind-{hashlib.sha256(f'{Path.cwd()} {kind}'.encode()).hexdigest()[:16]}")
     for folder in home, cache:
