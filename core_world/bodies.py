@@ -7,7 +7,7 @@ import numpy as np
 from atron.base.jit import Record, kernel
 from atron.base.rng import uniform
 from atron.core_world.events import GATHERED, GAVE, HURT, LIGHTNING, SAID, SAW, note
-from atron.core_world.terrain import STORE, sheltered, square_at, stride
+from atron.core_world.terrain import STORE, in_village, protected, square_at, stride
 from atron.core_world.weather import THUNDER
 from atron.protocol.senses import MOST_SEEN, SILENCE, Wake
 
@@ -50,17 +50,28 @@ def move_bodies(
             note(notes, SAID, index, body.word, 0.0)
             for seen in range(body.n_saw):
                 note(notes, SAW, index, body.saw[seen], 0.0)
+            if not carries(body, laws):
+                body.word = SILENCE
 
         was_on = square_at(land, body.x, body.y).ground
         walk(body, land, laws)
         body.load = max(0.0, body.load - laws.appetite)
-        if sheltered(land, body.x, body.y):
+        if in_village(land, body.x, body.y):
             body.fatigue = max(0.0, body.fatigue - laws.recovery)
         stepped_on_store = square_at(land, body.x, body.y).ground == STORE != was_on
         if stepped_on_store and body.load >= 2 * SMALLEST_GIFT:
             body.load /= 2
             body.wake |= TOUCH
             note(notes, GAVE, index, nearest_village(villages, body.x, body.y), body.load)
+
+
+@kernel
+def carries(speaker: Record, laws: Record) -> bool:
+    """Whether the channel lets its word through. An alarm is said in sight of harm, or nothing."""
+    alarm = speaker.n_saw == 0
+    for seen in range(speaker.n_saw):
+        alarm |= laws.harmful[speaker.saw[seen]] != 0
+    return bool(laws.carries_alarms if alarm else laws.carries_others)
 
 
 @kernel
@@ -107,7 +118,7 @@ def touch(
             continue
         body.pain = body.food = 0.0
         body.chewing = max(0, body.chewing - 1)
-        exposed = not sheltered(land, body.x, body.y)
+        exposed = not protected(land, laws, body.x, body.y)
         for thing in things:
             if (thing.x - body.x) ** 2 + (thing.y - body.y) ** 2 > laws.reach**2:
                 continue

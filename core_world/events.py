@@ -38,6 +38,8 @@ def events(
             woke[robot] = _CAUSES[detail]
         elif what == HEARD:
             said[detail]["heard"].append(robot)
+            if amount // PARTS != said[detail]["word"]:
+                said[detail].setdefault("misheard", {})[robot] = amount // PARTS
         elif what == SAID:
             said[body] = {"event": "said", "robot": robot, "word": detail, "saw": [], "heard": []}
             told.append(said[body])

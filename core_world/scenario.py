@@ -1,14 +1,16 @@
 """All that can be said about a world before it starts. The defaults are the default world."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from atron.base.settings import Level, Settings
+from atron.base.settings import Level, Settings, assign
 from atron.protocol.senses import ATTRIBUTES
 
 MOST_THINGS = 20_000
+MOST_KINDS = 2 ** len(ATTRIBUTES)
 LARGEST_FIELD = 4_000
+LONGEST_LIST = 5_000  # of villages, patches of trees, rivers, ...
 
 
 def _letters(attributes: str) -> str:
@@ -81,6 +83,8 @@ class Body(Settings):
     """How far it sees on a clear day."""
     hearing: Length = 65.0
     """How far a voice carries in clear weather."""
+    mishearing: Level = 0.0
+    """The chance that each bit of a word is flipped, for each hearer."""
     reach: Length = 1.5
     """The distance at which it touches a thing."""
     bite: Ticks = 10
@@ -95,7 +99,9 @@ class Body(Settings):
     """The fatigue lost in a tick spent in a village."""
     weariness: Level = 0.2
     """The share of its speed that a fully tired body loses."""
-    born_in: list[Label] = Field([], max_length=1000)
+    shelter: bool = True
+    """Whether villages protect it. If not, things and lightning reach it there too."""
+    born_in: list[Label] = Field([], max_length=LONGEST_LIST)
     """The villages that take newborns, two at a time in turn; empty for all of them."""
 
 
@@ -143,7 +149,7 @@ class Village(Settings):
 class Cover(Settings):
     """Patches of one kind of ground."""
 
-    patches: list[Patch] = Field(max_length=1000)
+    patches: list[Patch] = Field(max_length=LONGEST_LIST)
     pace: Level = 0.7
     """The share of its speed that a walker keeps here; 0 bars the way."""
     opacity: float = Field(0.5, ge=0, le=100)
@@ -151,13 +157,15 @@ class Cover(Settings):
 
 
 class River(Settings):
-    path: list[Point] = Field([(62, 0), (57, 22), (63, 52), (58, 80)], max_length=1000)
+    path: list[Point] = Field([(62, 0), (57, 22), (63, 52), (58, 80)], max_length=LONGEST_LIST)
     """The points that it runs through; empty for no river."""
-    branches: list[Annotated[list[Point], Field(max_length=1000)]] = Field([], max_length=1000)
+    branches: list[Annotated[list[Point], Field(max_length=LONGEST_LIST)]] = Field(
+        [], max_length=LONGEST_LIST
+    )
     """The paths of any further rivers."""
     width: float = Field(3.0, ge=3, le=LARGEST_FIELD)
     crossings: list[Patch] = Field(
-        [Patch(at=at, radius=6) for at in ((59, 13), (61, 40), (60, 67))], max_length=2000
+        [Patch(at=at, radius=6) for at in ((59, 13), (61, 40), (60, 67))], max_length=LONGEST_LIST
     )
     """Where it can be forded at full speed."""
     pace: Level = 0.0
@@ -169,14 +177,22 @@ class River(Settings):
 class Extent(Settings):
     width: int = Field(120, ge=10, le=LARGEST_FIELD)
     height: int = Field(80, ge=10, le=LARGEST_FIELD)
+    repeats: int = Field(1, ge=1, le=LARGEST_FIELD // 10)
+    """How many times a kind's `area` is repeated each way, evenly spaced; `tiles` sets it."""
+    overhang: bool = False
+    """Whether an `area` may reach outside the field, as in runs stored by the first release."""
 
     def holds(self, point: Point) -> bool:
         return point[0] < self.width and point[1] < self.height
 
+    def encloses(self, area: tuple[Point, Point]) -> bool:
+        times = self.repeats
+        return all(x * times <= self.width and y * times <= self.height for x, y in area)
+
 
 class WorldScenario(Settings):
-    channel: Literal["open", "scrambled", "muted"] = "open"
-    """`scrambled` gives each listener a random word in place of the one said; `muted`, nothing."""
+    channel: Literal["open", "scrambled", "muted", "no-alarms", "alarms-only"] = "open"
+    """`scrambled` gives hearers random words; the last three hold back all or some words."""
     field: Extent = Extent()
     """The size of the field; x runs east and y south, from 0."""
     things: dict[Label, Kind] = Field(
@@ -188,14 +204,14 @@ class WorldScenario(Settings):
             "nuts": Kind(attributes="BF", count=3, food=0.4, speed=0),
             "boar": Kind(attributes="BCE", count=2, food=0.9, speed=1.2),
         },
-        max_length=2 ** len(ATTRIBUTES),
+        max_length=MOST_KINDS,
     )
     """The kinds of thing, by name."""
     habits: Habits = Habits()
     body: Body = Body()
     sky: Sky = Sky()
     villages: dict[Label, Village] = Field(
-        {"west": Village(at=(32, 40)), "east": Village(at=(88, 40))}, max_length=1000
+        {"west": Village(at=(32, 40)), "east": Village(at=(88, 40))}, max_length=LONGEST_LIST
     )
     """The villages, by name."""
     mountains: Cover = Cover(
@@ -215,7 +231,19 @@ class WorldScenario(Settings):
         for name, village in self.villages.items():
             if not self.field.holds(village.at):
                 raise ValueError(f"villages.{name}.at lies outside the field")
+        for name, kind in self.things.items():
+            if kind.area and not self.field.overhang and not self.field.encloses(kind.area):
+                times = self.field.repeats
+                size = f"{self.field.width / times:g} by {self.field.height / times:g}"
+                raise ValueError(f"things.{name}.area reaches outside the field of {size}")
         for name in self.body.born_in:
             if name not in self.villages:
                 raise ValueError(f"body.born_in names {name!r}, which is no village")
         return self
+
+
+def from_first_release(table: dict[str, Any]) -> dict[str, Any]:
+    """The migration step for a stored scenario. Its areas were never checked, and stay valid."""
+    has_areas = any(kind.get("area") for kind in table.get("things", {}).values())
+    has_areas = has_areas or "area" in str(table.get("schedule"))
+    return assign(table, {"field.overhang": True}) if has_areas else table

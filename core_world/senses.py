@@ -12,6 +12,7 @@ from atron.protocol.senses import (
     FEELER,
     LONGEST_SLEEP,
     SILENCE,
+    WORD_BITS,
     WORDS,
     Wake,
 )
@@ -89,8 +90,6 @@ def listen(
     me: int, bodies: np.ndarray, sky: Record, laws: Record, felt: Record, notes: np.ndarray
 ) -> None:
     felt.n_voices = 0
-    if laws.muted:
-        return
     x, y = felt.x, felt.y
     for index in range(len(bodies)):
         other = bodies[index]
@@ -99,8 +98,20 @@ def listen(
             felt.n_voices = insert(felt.voices, felt.n_voices, index, other.x, other.y, x, y)
     for heard in range(felt.n_voices):
         voice = felt.voices[heard]
-        note(notes, HEARD, me, voice.what, 0.0)
-        voice.what = int(uniform(sky) * WORDS) if laws.scrambled else bodies[voice.what].word
+        speaker = voice.what
+        voice.what = garble(bodies[speaker].word, sky, laws)
+        note(notes, HEARD, me, speaker, voice.what)
+
+
+@kernel
+def garble(word: int, sky: Record, laws: Record) -> int:
+    """The word as one hearer gets it."""
+    if laws.scrambled:
+        return int(uniform(sky) * WORDS)
+    if laws.mishearing > 0:
+        for bit in range(WORD_BITS):
+            word ^= (uniform(sky) < laws.mishearing) << bit
+    return word
 
 
 @kernel

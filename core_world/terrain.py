@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from atron.base.jit import kernel
+from atron.base.jit import Record, kernel
 from atron.core_world.scenario import Patch, Point, WorldScenario
 
 OPEN, TREES, MOUNTAIN, RIVER, CROSSING, VILLAGE, STORE, EDGE = range(8)
@@ -65,8 +65,13 @@ def square_at(land: np.ndarray, x: float, y: float) -> np.record:
 
 
 @kernel
-def sheltered(land: np.ndarray, x: float, y: float) -> bool:
+def in_village(land: np.ndarray, x: float, y: float) -> bool:
     return bool(VILLAGE <= square_at(land, x, y).ground <= STORE)
+
+
+@kernel
+def protected(land: np.ndarray, laws: Record, x: float, y: float) -> bool:
+    return bool(laws.shelter) and in_village(land, x, y)
 
 
 @kernel

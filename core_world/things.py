@@ -7,7 +7,15 @@ import numpy as np
 from atron.base.jit import Record, kernel
 from atron.base.rng import jitter, uniform
 from atron.core_world.scenario import Kind, WorldScenario, appearance
-from atron.core_world.terrain import MOUNTAIN, TREES, sheltered, square_at, stride, visible
+from atron.core_world.terrain import (
+    MOUNTAIN,
+    TREES,
+    in_village,
+    protected,
+    square_at,
+    stride,
+    visible,
+)
 
 ANYWHERE = -1
 HAUNTS = {"anywhere": ANYWHERE, "mountains": MOUNTAIN, "trees": TREES}
@@ -50,6 +58,10 @@ def stock(scenario: WorldScenario, old: np.ndarray, old_kinds: list[str]) -> np.
             kept = old[old["kind"] == old_kinds.index(name)][: kind.count]
             herd[: len(kept)] = kept
         herd[[str(field[0]) for field in NATURE]] = (index, *_nature(kind), kind.area or whole)
+        if kind.area:  # The things of the kind are dealt to the area's repeats in turn.
+            times = scenario.field.repeats
+            tiles = np.stack(np.divmod(np.arange(kind.count) % times**2, times), axis=1)
+            herd["area"] += (tiles * whole[1] / times)[:, np.newaxis]
         herd["placed"] &= (herd["x"] < whole[1][0]) & (herd["y"] < whole[1][1])
         herds.append(herd)
     return np.concatenate(herds, dtype=THING)
@@ -70,7 +82,7 @@ def move_things(
             thing.eaten += 1
         elif thing.resting > 0:
             thing.resting -= 1
-            go(thing, land, thing.den_x, thing.den_y, laws.shy)
+            go(thing, land, laws, thing.den_x, thing.den_y, laws.shy)
         elif uniform(sky) * laws.stays < 1 and thing.run == 0:
             appear(thing, land, sky, laws.clearing)
         elif thing.speed > 0:
@@ -88,11 +100,11 @@ def appear(thing: Record, land: np.ndarray, sky: Record, clearing: float) -> Non
         for k in range(8):
             angle = k * math.tau / 8
             x, y = thing.x + clearing * math.cos(angle), thing.y + clearing * math.sin(angle)
-            suits = suits and not sheltered(land, x, y)
+            suits = suits and not in_village(land, x, y)
         if (
             (suits or attempt >= TRIES)
             and square.pace > 0
-            and not sheltered(land, thing.x, thing.y)
+            and not in_village(land, thing.x, thing.y)
         ):
             break
     thing.den_x, thing.den_y, thing.heading = thing.x, thing.y, uniform(sky) * math.tau
@@ -114,7 +126,7 @@ def move_thing(
         if (
             squared <= min(nearest, laws.notice**2)
             and body.present
-            and not sheltered(land, body.x, body.y)
+            and not protected(land, laws, body.x, body.y)
             and visible(land, x, y, body.x, body.y, laws.notice)
         ):
             nearest, dx, dy = squared, body.x - x, body.y - y
@@ -132,15 +144,17 @@ def move_thing(
         if thing.run >= laws.stamina:
             thing.run, thing.resting = 0, laws.rest
 
-    if not go(thing, land, x + dx, y + dy, pace):
+    if not go(thing, land, laws, x + dx, y + dy, pace):
         thing.heading = uniform(sky) * math.tau
 
 
 @kernel
-def go(thing: Record, land: np.ndarray, to_x: float, to_y: float, pace: float) -> bool:
+def go(
+    thing: Record, land: np.ndarray, laws: Record, to_x: float, to_y: float, pace: float
+) -> bool:
     """Take a step, unless the ground or a village bars it."""
     x, y, passable = stride(land, thing.x, thing.y, to_x, to_y, thing.speed * pace)
-    if passable and (sheltered(land, thing.x, thing.y) or not sheltered(land, x, y)):
+    if passable and (protected(land, laws, thing.x, thing.y) or not protected(land, laws, x, y)):
         thing.x, thing.y = x, y
         return True
     return False

@@ -8,13 +8,15 @@ from pydantic import TypeAdapter, ValidationError
 
 from atron.base.errors import AtronError
 from atron.base.jit import Cell, kernel
+from atron.base.migration import Versions
 from atron.base.records import Columns, from_columns, to_columns
 from atron.base.rng import seed_for
-from atron.base.settings import explain, pack
+from atron.base.settings import explain
 from atron.core_world import events as noting
 from atron.core_world.bodies import BIRTH_FATIGUE, BODY, move_bodies, touch
 from atron.core_world.interventions import Call, Change, Drop
-from atron.core_world.scenario import WorldScenario, appearance
+from atron.core_world.laws import laws_of
+from atron.core_world.scenario import WorldScenario, from_first_release
 from atron.core_world.senses import sense
 from atron.core_world.terrain import lay_out
 from atron.core_world.things import THING, move_things, stock
@@ -23,6 +25,9 @@ from atron.protocol.names import natural
 from atron.protocol.senses import SENSES, SILENCE, WEATHERS, Senses, Wake
 
 _CHANGE: TypeAdapter[Change] = TypeAdapter(Change)
+VERSIONS = Versions(
+    "world", [lambda saved: saved | {"scenario": from_first_release(saved["scenario"])}]
+)
 
 
 @kernel
@@ -146,6 +151,7 @@ class World:
     def save(self) -> dict[str, Any]:
         """All that `load` needs to go on exactly from between two steps, as msgpack can hold it."""
         return {
+            "format": VERSIONS.current,
             "scenario": self.scenario.model_dump(mode="json"),
             "names": list(self.names),
             "born": self._born,
@@ -158,6 +164,7 @@ class World:
 
     @classmethod
     def load(cls, saved: Mapping[str, Any]) -> Self:
+        saved = VERSIONS.upgrade(dict(saved), saved.get("format", 1), "This checkpoint")
         world = cls(WorldScenario.check(saved["scenario"]), 0)
         columns: Mapping[str, Columns] = saved
         world._sky = from_columns(columns["sky"], SKY)
@@ -226,18 +233,5 @@ class World:
         self._notes = np.zeros((1 + noting.MOST_PER_BODY * len(bodies), 4), np.int64)
         self._shown = np.zeros((3, len(bodies) + len(things)))
         villages = np.array([v.at for v in scenario.villages.values()], float).reshape(-1, 2)
-        fixed = self._sky, _laws(scenario), self._land, villages
+        fixed = self._sky, laws_of(scenario), self._land, villages
         self._state = (*fixed, things, bodies, senses, self._notes, self._shown)
-
-
-def _laws(scenario: WorldScenario) -> Cell:
-    return pack(
-        {
-            **scenario.habits.model_dump(),
-            **scenario.sky.model_dump(),
-            **scenario.body.model_dump(exclude={"attributes", "born_in"}),
-            "appearance": appearance(scenario.body.attributes),
-            "muted": scenario.channel == "muted",
-            "scrambled": scenario.channel == "scrambled",
-        }
-    )

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from atron.base.errors import AtronError
-from atron.core_world.scenario import WorldScenario
+from atron.core_world.scenario import WorldScenario, from_first_release
 from atron.core_world.world import World
 from atron.protocol.senses import LONGEST_SLEEP, MOST_SEEN, Percept
 
@@ -166,6 +166,63 @@ def test_channels(channel, least, most):
         assert run(world, 1)[0]["word"] == 7
         heard.update(word for word, _, _ in world.senses["b"].read().voices)
     assert least <= len(heard) <= most
+
+
+@pytest.mark.parametrize("channel", ["no-alarms", "alarms-only"])
+@pytest.mark.parametrize(
+    ("in_sight", "alarm"),
+    [([], True), (["lion"], True), (["nuts", "lion"], True), (["nuts"], False)],
+)
+def test_a_channel_can_hold_back_alarms_or_all_else(channel, in_sight, alarm):
+    world = bare("a", "b", channel=channel, things__lion__speed=0)
+    for kind in in_sight:
+        drop(world, kind, (28, 40))
+    world.step()
+    world.act("a", HOME, 7)
+    (said,) = run(world, 1)
+    assert said["heard"] == (["b"] if alarm == (channel == "alarms-only") else [])
+
+
+@pytest.mark.parametrize(
+    ("settings", "share"),
+    [({}, 0), ({"body.mishearing": 0.2}, 0.2), ({"channel": "scrambled"}, 0.5)],
+)
+def test_bits_are_flipped_for_each_hearer_and_the_log_says_what_each_got(settings, share):
+    world, flips, alike = bare("a", "b", "c", **settings), 0, []
+    for _ in range(300):
+        world.act("a", HOME, 7)
+        (said,) = run(world, 1)
+        got = {name: world.senses[name].read().voices[0][0] for name in "bc"}
+        assert said.get("misheard", {}) == {name: word for name, word in got.items() if word != 7}
+        flips += sum((word ^ 7).bit_count() for word in got.values())
+        alike.append(got["b"] == got["c"])
+    assert flips / 3000 == pytest.approx(share, abs=0.03)
+    assert all(alike) == (share == 0)
+
+
+def test_without_shelter_a_village_gives_rest_but_lions_and_lightning_reach_it():
+    world = bare("a", body__shelter=False, sky__lightning=0.2)
+    drop(world, "lion", (28, 40))
+    world.change({"change": "weather", "weather": "thunder", "ticks": 100})
+    assert {e["thing"] for e in named(run(world, 60), "hurt")} == {"lion", "lightning"}
+    assert world.senses["a"].read().fatigue == 0
+
+
+def test_an_area_outside_the_field_is_refused_unless_the_first_release_stored_it():
+    area = [[0, 0], [121, 80]]
+    with pytest.raises(AtronError, match=r"things\.lion\.area reaches outside the field"):
+        WorldScenario().changed({"things.lion.area": area})
+    table = WorldScenario().model_dump(mode="json")
+    table["things"]["lion"]["area"] = area
+    world = World(WorldScenario.check(from_first_release(table)), 0)
+    drop(world, "lion", HOME)
+    assert World.load(world.save()).scenario.things["lion"].area == ((0, 0), (121, 80))
+
+
+def test_a_repeated_area_gets_its_share_of_the_kind_in_each_place():
+    world = bare(field__repeats=2, things__nuts__count=8, things__nuts__area=[(1, 1), (9, 9)])
+    places = sorted((x // 10, y // 10) for _, x, y in world.record()["things"])
+    assert places == sorted([(0, 0), (0, 4), (6, 0), (6, 4)] * 2)
 
 
 def test_thunder_strikes_only_in_the_open():

@@ -1,0 +1,48 @@
+"""What happens in a world: the names of the log's events, and the same events as arrays."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+# The `what` of a row, and the meaning of its `detail` and `amount`.
+WOKE = 0  # the causes, as `Wake` flags
+SAID = 1  # the word
+SAW = 2  # a kind in the speaker's sight; these rows follow its SAID, nearest first
+HEARD = 3  # the speaker, and the word as `robot` got it
+HURT = 4  # a kind or LIGHTNING, and the pain
+GATHERED = 5  # a kind, and the food
+GAVE = 6  # a village, and the load
+LIGHTNING = -1
+NO_TOPIC = -1
+
+# The `event` of each entry in a tick record's `events`.
+NAMES = {SAID: "said", HURT: "hurt", GATHERED: "gathered", GAVE: "gave"}
+JOINED, ABSENT, RETURNED, REMOVED, CHANGED = "joined", "absent", "returned", "removed", "changed"
+EVENT_NAMES = (*NAMES.values(), JOINED, ABSENT, RETURNED, REMOVED, CHANGED)
+
+EVENT = np.dtype(
+    [
+        ("tick", "i8"),
+        ("amount", "f8"),
+        ("robot", "i4"),
+        ("detail", "i2"),
+        ("what", "i1"),
+        ("topic", "i1"),  # of a word said with exactly one kind in sight: that kind
+    ],
+    align=True,
+)
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """The ticks from `first` to `last`, in which the same robots live in an unchanged world."""
+
+    first: int
+    last: int
+    opening: list[dict[str, Any]]  # who came or went and what changed at `first`, as in the log
+    events: np.ndarray  # rows of EVENT, in the order of the log
+    robots: list[str]  # those with a body; the rows' numbers refer to these three lists
+    kinds: list[str]
+    villages: list[str]
+    absent: tuple[str, ...]
