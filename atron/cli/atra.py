@@ -44,7 +44,7 @@ def page(
     if context.invoked_subcommand:
         return
     from atron.atra import page
-    from atron.base.local_page import LocalPage
+    from atron.base.web.server import LocalPage
 
     served = LocalPage(page.app(memory, rule), port)
     print(served.url, flush=True)

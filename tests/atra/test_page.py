@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from atron.atra import Atra
 from atron.atra.page import app
-from atron.base.local_page import LocalPage
+from atron.base.web.server import LocalPage
 
 expect.set_options(timeout=60_000)
 
