@@ -1,20 +1,23 @@
-"""Messages as msgpack maps, checked on receipt.
+"""Every message is one msgpack map, and is checked once, on receipt.
 
-msgspec reads and checks a frame in one pass. That counts most in a crowd, where each robot wakes
-with cold caches: with msgpack and then pydantic, 128 robots run a third slower.
+Control messages are pydantic models, carried by msgpack. Percepts and acts are msgspec structs,
+which are read and checked in one pass; benchmarks/codec.py measures what that gains.
 """
 
-import contextlib
-from typing import Any, Generic, TypeVar
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
 
+import msgpack
 import msgspec
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 VERSION = 1
 UNREADABLE = (ValueError, RecursionError)  # what msgspec raises for bytes that it cannot take
+LONGEST_REASON = 260  # characters; a reason may quote the message
 
-Message = TypeVar("Message")
+Tick = Annotated[int, Field(ge=0, lt=2**53)]
 
-encode = msgspec.msgpack.Encoder().encode
+encode = msgspec.msgpack.Encoder().encode  # for percepts and acts
 
 
 class ProtocolError(Exception):
@@ -25,33 +28,49 @@ class ProtocolError(Exception):
         self.code = code
 
 
-class _Versioned(msgspec.Struct):
-    v: int
+class Control(BaseModel):
+    """Any message other than a percept, a hello or an act."""
 
+    model_config = ConfigDict(strict=True, frozen=True, defer_build=True)
 
-class Decoder(Generic[Message]):
-    """Reads frames of at most `limit` bytes as messages of one type."""
+    v: Annotated[int, Field(ge=VERSION, le=VERSION)]
 
-    def __init__(self, shape: Any, limit: int) -> None:
-        self._decode = msgspec.msgpack.Decoder(shape).decode
-        self._limit = limit
-
-    def read(self, frame: bytes) -> Message:
-        """Raises ProtocolError."""
-        if len(frame) > self._limit:
-            reason = f"a message has at most {self._limit} bytes, not {len(frame)}"
-            raise ProtocolError("oversize", reason)
+    @classmethod
+    def check(cls, fields: object) -> Self:
         try:
-            message: Message = self._decode(frame)
-        except UNREADABLE as error:
-            raise _complaint(frame, error) from None
-        return message
+            return cls.model_validate(fields)
+        except ValidationError as error:
+            raise malformed(error) from None
+
+    def pack(self) -> bytes:
+        return pack(self.model_dump())
 
 
-def _complaint(frame: bytes, error: Exception) -> ProtocolError:
-    with contextlib.suppress(*UNREADABLE):
-        if (version := msgspec.msgpack.decode(frame, type=_Versioned).v) != VERSION:
-            return ProtocolError("version", f"this side speaks version {VERSION}, not {version}")
-    if isinstance(error, msgspec.ValidationError):
-        return ProtocolError("malformed", f"{error!s:.260}")
-    return ProtocolError("malformed", "a message is one msgpack map")
+def pack(fields: Mapping[str, Any]) -> bytes:
+    frame: bytes = msgpack.packb(fields)
+    return frame
+
+
+def unpack(frame: bytes, limit: int) -> dict[str, Any]:
+    """The fields of a frame that has at most `limit` bytes, and names no other version."""
+    if len(frame) > limit:
+        raise ProtocolError("oversize", f"a message has at most {limit} bytes, not {len(frame)}")
+    try:
+        fields = msgpack.unpackb(frame)
+    except (ValueError, OverflowError):
+        fields = None
+    if not isinstance(fields, dict):
+        raise ProtocolError("malformed", "a message is one msgpack map")
+    if type(version := fields.get("v")) is int and version != VERSION:
+        raise ProtocolError("version", f"this side speaks version {VERSION}, not {version}")
+    return fields
+
+
+def malformed(error: Exception) -> ProtocolError:
+    """Names the first fault. pydantic's own text would quote the input, which may be a secret."""
+    reason = str(error)
+    if isinstance(error, ValidationError):
+        fault = error.errors(include_input=False)[0]
+        place = "".join(f"{part}: " for part in fault["loc"])
+        reason = place + fault["msg"].removeprefix("Value error, ")
+    return ProtocolError("malformed", reason[:LONGEST_REASON])

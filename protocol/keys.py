@@ -10,7 +10,7 @@ import zmq
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from zmq.utils import z85
 
-from atron.protocol.codec import ProtocolError
+from atron.protocol.codec import malformed
 from atron.protocol.names import Name, check_name
 
 Role = Literal["robot", "monitor", "operator"]
@@ -45,10 +45,7 @@ class Invitation(BaseModel):
         try:
             return cls.model_validate_json(text)
         except ValidationError as error:
-            # pydantic's own message would quote the secret.
-            fault = error.errors(include_input=False)[0]
-            place = "".join(f"{part}: " for part in fault["loc"])
-            raise ProtocolError("malformed", f"{place}{fault['msg']}") from None
+            raise malformed(error) from None
 
 
 class Holder(NamedTuple):

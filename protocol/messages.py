@@ -3,18 +3,21 @@
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.msgpack import Decoder
 
-from atron.protocol.codec import Decoder
+from atron.protocol import codec
+from atron.protocol.codec import UNREADABLE, VERSION, Control, malformed, unpack
 from atron.protocol.senses import Percept, Position, Tick, Word
 
 LARGEST_FROM_ROBOT = 512  # bytes
 LARGEST_TO_ROBOT = 8192
+SESSION_BYTES = 16  # the least that a robot's routing id has
 
-Version = Annotated[int, Meta(ge=1, le=1)]
-Body = Literal["new", "returned", "present"]
+Version = Annotated[int, Meta(ge=VERSION, le=VERSION)]
+BodyState = Literal["new", "returned", "present"]
 
 
-class FromRobot(Struct, forbid_unknown_fields=True):
+class FromRobot(Struct, forbid_unknown_fields=True, gc=False):
     """The envelope, and in an act a position and a word. Without a position it is a hello."""
 
     v: Version
@@ -24,37 +27,67 @@ class FromRobot(Struct, forbid_unknown_fields=True):
     position: Position | None = None
     word: Word | None = None
 
-    def __post_init__(self) -> None:
-        if self.position is None and self.word is not None:
-            raise ValueError("a word comes only with a position")
 
-
-class Sensation(Percept, frozen=True, tag_field="kind", tag="percept"):
+class PerceptMessage(Percept, frozen=True, tag_field="kind", tag="percept"):
     """A percept in its envelope."""
 
     v: Version
     run: str
 
 
-class Welcome(Struct, tag_field="kind", tag="welcome"):
+Sensation = PerceptMessage
+
+
+class Welcome(Control):
     """The answer to a hello: percepts follow."""
 
-    v: Version
+    kind: Literal["welcome"] = "welcome"
     run: str
-    tick: Tick
-    body: Body
+    tick: codec.Tick
+    body: BodyState
     """Whether the robot gets a body, comes back to one that stood absent, or never left it."""
 
 
-class Refusal(Struct, tag_field="kind", tag="refusal"):
+class Refusal(Control):
     """Why a message was not accepted, or why the robot has lost its place."""
 
-    v: Version
+    kind: Literal["refusal"] = "refusal"
     code: str
     reason: str
 
 
-from_robot = Decoder[FromRobot](FromRobot, LARGEST_FROM_ROBOT).read
-to_robot = Decoder[Sensation | Welcome | Refusal](
-    Sensation | Welcome | Refusal, LARGEST_TO_ROBOT
-).read
+_decode_act = Decoder(FromRobot).decode
+_decode_percept = Decoder(PerceptMessage).decode
+
+
+def from_robot(frame: bytes) -> FromRobot:
+    """Raises ProtocolError."""
+    try:
+        if len(frame) > LARGEST_FROM_ROBOT:
+            raise ValueError
+        message = _decode_act(frame)
+        if message.position is None and message.word is not None:
+            raise ValueError("a word comes only with a position")
+    except UNREADABLE as error:
+        unpack(frame, LARGEST_FROM_ROBOT)  # A fault of size, form or version is named first.
+        raise malformed(error) from None
+    return message
+
+
+def to_robot(frame: bytes) -> PerceptMessage | Welcome | Refusal:
+    """Raises ProtocolError. Nearly every frame is a percept, so that is tried first."""
+    try:
+        if len(frame) > LARGEST_TO_ROBOT:
+            raise ValueError
+        return _decode_percept(frame)
+    except UNREADABLE as error:
+        match fields := unpack(frame, LARGEST_TO_ROBOT):
+            case {"kind": "welcome"}:
+                return Welcome.check(fields)
+            case {"kind": "refusal"}:
+                return Refusal.check(fields)
+        raise malformed(error) from None
+
+
+def refusal(code: str, reason: str) -> bytes:
+    return Refusal(v=VERSION, code=code, reason=reason).pack()

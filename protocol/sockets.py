@@ -16,9 +16,11 @@ from zmq.utils import z85
 
 from atron.protocol.codec import ProtocolError
 from atron.protocol.keys import Holder, Invitation, Keyring, public_of
+from atron.protocol.messages import SESSION_BYTES
 
 LARGEST_FRAME = 2**18  # bytes; the world hangs up on a peer that sends more
-SESSION_BYTES = 16
+HANDSHAKE_SECONDS = 10  # for which a new connection may take to show its key
+DEAD_AFTER = 30  # seconds in which a peer over TCP has acknowledged nothing
 
 Socket = zmq.Socket[bytes]
 
@@ -46,28 +48,36 @@ def connect(
     return socket
 
 
-def sender(socket: Socket) -> Callable[[bytes, int], object]:
-    """`socket.send` of pyzmq's compiled base class, without the Python that is wrapped round it."""
-    return super(zmq.Socket, socket).send
-
-
 def listen(socket: Socket, addresses: Iterable[str], keyring: Keyring, roles: str) -> None:
     """Bind, for the holders of keys whose role is among the words of `roles`."""
-    socket.linger, socket.maxmsgsize, socket.backlog = 200, LARGEST_FRAME, 1024
+    socket.linger, socket.maxmsgsize = 200, LARGEST_FRAME
+    socket.handshake_ivl = 1000 * HANDSHAKE_SECONDS
     socket.zap_domain = roles.encode()
     # Each address keeps the mechanism that the socket has as it binds.
     for address in addresses:
         if address.startswith("ipc://"):
             make_private(keyring.sockets)
-            socket.plain_server = True
+            socket.plain_server, socket.backlog = True, 1024
         else:
             socket.curve_secretkey, socket.curve_server = keyring.world_secret(), True
-            socket.heartbeat_ivl, socket.heartbeat_timeout = 5_000, 30_000
+            socket.backlog = 128
+            _notice_dead_peers(socket)
         try:
             socket.bind(address)
         except zmq.ZMQError as error:
             reason = f"cannot listen on {address}: {os.strerror(error.errno or 0)}"
             raise ProtocolError("address", reason) from None
+
+
+def _notice_dead_peers(socket: Socket) -> None:
+    """By TCP's own means, since ZeroMQ's heartbeats can abort the process.
+
+    libzmq 4.3.5 keeps a connection's engine after a robot has come back on a new one. A heartbeat
+    on the old one, once that has been reset, fails an assertion.
+    """
+    socket.tcp_keepalive, socket.tcp_maxrt = 1, 1000 * DEAD_AFTER
+    socket.tcp_keepalive_idle = socket.tcp_keepalive_intvl = 5
+    socket.tcp_keepalive_cnt = DEAD_AFTER // 5 - 1
 
 
 def make_private(folder: Path) -> None:
@@ -77,7 +87,7 @@ def make_private(folder: Path) -> None:
         raise ProtocolError("address", f"{folder} is not a private folder of this user")
 
 
-def guard(
+def authenticate(
     context: zmq.Context[Socket],
     keyring: Keyring,
     is_banned: Callable[[Holder], bool] = lambda holder: False,
@@ -87,19 +97,19 @@ def guard(
     The frames of an admitted connection carry its public key as their `User-Id`.
     """
 
-    def answer(gate: Socket) -> None:
-        with gate, contextlib.suppress(zmq.ContextTerminated):
+    def answer(handler: Socket) -> None:
+        with handler, contextlib.suppress(zmq.ContextTerminated):
             while True:
-                version, number, roles, _, _, mechanism, *credentials = gate.recv_multipart()
+                version, number, roles, _, _, mechanism, *credentials = handler.recv_multipart()
                 key = _proven_key(mechanism, credentials)
                 holder = keyring.holder(key) if key else None
                 fits = holder and holder.role.encode() in roles.split() and not is_banned(holder)
                 status = b"200" if fits else b"400"
-                gate.send_multipart([version, number, status, b"", key.encode(), b""])
+                handler.send_multipart([version, number, status, b"", key.encode(), b""])
 
-    gate = context.socket(zmq.REP)
-    gate.bind("inproc://zeromq.zap.01")
-    threading.Thread(target=answer, args=[gate], daemon=True).start()
+    handler = context.socket(zmq.REP)
+    handler.bind("inproc://zeromq.zap.01")
+    threading.Thread(target=answer, args=[handler], daemon=True).start()
 
 
 def _proven_key(mechanism: bytes, credentials: list[bytes]) -> str:
@@ -110,3 +120,6 @@ def _proven_key(mechanism: bytes, credentials: list[bytes]) -> str:
         if mechanism == b"PLAIN":
             return public_of(credentials[1].decode("ascii"))
     return ""
+
+
+guard = authenticate  # OLD

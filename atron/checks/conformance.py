@@ -11,11 +11,10 @@ from msgspec.structs import asdict
 
 from atron.checks.rehearsal import FaultError, Rehearsal
 from atron.core_world.scenario import WorldScenario
-from atron.core_world.server.router import MOST_UNASKED
+from atron.core_world.server.flooding import MOST_UNASKED
 from atron.core_world.world import World
 from atron.protocol import senses
-from atron.protocol.messages import FromRobot
-from atron.protocol.sockets import SESSION_BYTES
+from atron.protocol.messages import SESSION_BYTES, FromRobot
 
 PERCEPTS = 200
 QUIET_SECONDS = 0.3  # in which a message that should not come would have come

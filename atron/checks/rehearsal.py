@@ -16,10 +16,10 @@ from zmq.utils.monitor import recv_monitor_message
 
 from atron.base.errors import AtronError
 from atron.base.storage import write_whole
-from atron.protocol.codec import VERSION, ProtocolError, encode
+from atron.protocol.codec import VERSION, ProtocolError, pack
 from atron.protocol.keys import Keyring
 from atron.protocol.messages import FromRobot, from_robot
-from atron.protocol.sockets import Socket, guard, listen
+from atron.protocol.sockets import Socket, authenticate, listen
 
 GLANCE = 50  # milliseconds
 TAIL = 2000  # bytes of the program's output that are shown
@@ -57,7 +57,7 @@ class Rehearsal:
 
     def send(self, kind: str, **fields: Any) -> None:
         envelope = {"v": VERSION, "kind": kind} | ({} if kind == "refusal" else {"run": self.run})
-        self.send_frame(encode(envelope | fields))
+        self.send_frame(pack(envelope | fields))
 
     def send_frame(self, frame: bytes) -> None:
         self._socket.send_multipart([self.session, frame])
@@ -138,7 +138,7 @@ class Rehearsal:
 
     def _open(self) -> None:
         self._context: zmq.Context[Socket] = zmq.Context()
-        guard(self._context, self._keyring)
+        authenticate(self._context, self._keyring)
         self._socket = self._context.socket(zmq.ROUTER)
         self._socket.router_handover = True
         self._watch = self._socket.get_monitor_socket(_REJECTED | zmq.EVENT_HANDSHAKE_SUCCEEDED)

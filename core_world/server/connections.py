@@ -1,26 +1,33 @@
-"""The world's connections as the system knows them, for two things that ZeroMQ cannot do.
+"""The world's connections as the system knows them, for three things that ZeroMQ cannot do.
 
-It cannot hang up on one peer. And it holds all frames of a message until the last one has come, so
-a message that never ends would use up the world's memory unseen. But a peer only answers and asks:
-the world sends it more than it gets. One that runs far ahead is cut off.
+ZeroMQ cannot hang up on one peer. It accepts every connection, until the process has no file left
+for its journal. And it holds all frames of a message until the last has come, so a message without
+end would use up the memory. A sound peer gets more bytes than it sends; one far ahead is cut off.
 """
 
 import contextlib
+import resource
 import socket as system
 import struct
 import sys
 import threading
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import zmq
 from zmq.utils.monitor import recv_monitor_message
 
+from atron.base.errors import AtronError
 from atron.protocol.sockets import Socket
 
 MOST_AHEAD = 2**20  # bytes, on one connection
 MOST_AHEAD_IN_ALL = 2**24
 AUDIT_SECONDS = 0.025
+OWN_FILES = 96  # for the world's journal, its libraries, and the connections of monitors
+ENOUGH_FILES = 2**14
+MOST_STRANGERS = 128  # TCP connections that have not shown a key yet
+HANDSHAKE_BYTES = 256  # more than a CURVE server sends to a peer that it does not admit
 
 _TRAFFIC = struct.Struct("120xQQ")  # bytes_acked and bytes_received of Linux's tcp_info
 
@@ -32,9 +39,22 @@ class Connection:
     ahead: int = 0  # the same, but what was sent earlier is no credit for later
 
 
-def hang_up(number: int) -> None:
-    """ZeroMQ finds the connection with that file number closed, as if by the peer."""
-    with contextlib.suppress(OSError), _borrow(number) as connection:
+def require_files(robots: int) -> int:
+    """Raise this process's limit on open files, and return it. Too low a one is an AtronError."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    limit = max(soft, ENOUGH_FILES if hard == resource.RLIM_INFINITY else min(hard, ENOUGH_FILES))
+    if limit < (needed := (OWN_FILES + robots) * 4 // 3):
+        raise AtronError(
+            f"a world of {robots} robots needs {needed} open files, and `ulimit -n` allows {limit}. "
+            "Raise that limit."
+        )
+    resource.setrlimit(resource.RLIMIT_NOFILE, (limit, hard))
+    return limit
+
+
+def hang_up(descriptor: int) -> None:
+    """ZeroMQ finds that connection closed, as if by the peer."""
+    with contextlib.suppress(OSError), _borrowed(descriptor) as connection:
         connection.shutdown(system.SHUT_RDWR)
 
 
@@ -42,52 +62,92 @@ class Connections:
     """Make it before the sockets are bound. Its thread ends with their context."""
 
     def __init__(self, router: Socket, publisher: Socket) -> None:
+        files = require_files(0)
+        self._most = files * 3 // 4 - OWN_FILES // 2  # The rest absorbs a burst of new ones.
+        self._most_strangers = min(MOST_STRANGERS, files // 8)
         events = zmq.EVENT_ACCEPTED | zmq.EVENT_DISCONNECTED
-        self._news = [socket.get_monitor_socket(events) for socket in (router, publisher)]
-        self._subscribers: set[int] = set()
+        self._monitors = [socket.get_monitor_socket(events) for socket in (router, publisher)]
+        self._open: dict[int, Connection] = {}  # by file descriptor
         self._remote: dict[int, Connection] = {}
+        self._strangers: dict[int, Connection] = {}  # oldest first
         threading.Thread(target=self._follow, daemon=True).start()
 
-    def turn_out_subscribers(self) -> None:
+    def drop_subscribers(self) -> None:
         """Each must show its key again. Those who still may watch fetch what they have missed."""
-        for number in [*self._subscribers]:
-            hang_up(number)
+        for descriptor, connection in self._open.copy().items():
+            if connection.of_feed:
+                hang_up(descriptor)
+
+    turn_out_subscribers = drop_subscribers  # OLD
 
     def _follow(self) -> None:
-        of_router, of_feed = self._news
+        of_router, of_feed = self._monitors
         with of_router, of_feed, contextlib.suppress(zmq.ContextTerminated):
             due = 0.0
             while True:
                 wait = AUDIT_SECONDS if self._remote else None
-                for news in zmq.select(self._news, [], [], wait)[0]:
-                    self._note(news, news is of_feed)
+                for monitor in zmq.select(self._monitors, [], [], wait)[0]:
+                    self._note(monitor, monitor is of_feed)
                 if time.monotonic() >= due:
-                    due = time.monotonic() + AUDIT_SECONDS
                     self._audit()
+                    due = time.monotonic() + AUDIT_SECONDS
 
-    def _note(self, news: Socket, of_feed: bool) -> None:
-        event = recv_monitor_message(news)
-        number, accepted = event["value"], event["event"] == zmq.EVENT_ACCEPTED
-        if of_feed:
-            (self._subscribers.add if accepted else self._subscribers.discard)(number)
-        if accepted and event["endpoint"].startswith(b"tcp") and sys.platform == "linux":
-            self._remote[number] = Connection(of_feed)
-        elif number in self._remote and self._remote[number].of_feed == of_feed:
-            del self._remote[number]  # Else the other socket has got that number since.
+    def _note(self, monitor: Socket, of_feed: bool) -> None:
+        event = recv_monitor_message(monitor)
+        descriptor = event["value"]
+        if event["event"] == zmq.EVENT_ACCEPTED:
+            self._forget(descriptor)
+            connection = self._open[descriptor] = Connection(of_feed)
+            if event["endpoint"].startswith(b"tcp") and sys.platform == "linux":
+                self._remote[descriptor] = self._strangers[descriptor] = connection
+            self._make_room(descriptor)
+        elif descriptor in self._open and self._open[descriptor].of_feed == of_feed:
+            self._forget(descriptor)  # Else the other socket has got that descriptor since.
+
+    def _make_room(self, newest: int) -> None:
+        """The oldest connection without a key gives way; if there is none, the newest."""
+        while len(self._strangers) > self._most_strangers or len(self._open) > self._most:
+            oldest = next(iter(self._strangers), None)
+            if oldest is None:
+                self._cut(newest)
+                return
+            self._measure(oldest)
+            if oldest in self._strangers:
+                self._cut(oldest)
 
     def _audit(self) -> None:
-        for number, known in self._remote.items():
-            with contextlib.suppress(OSError), _borrow(number) as connection:
-                info = connection.getsockopt(system.IPPROTO_TCP, system.TCP_INFO, _TRAFFIC.size)
-                sent, received = _TRAFFIC.unpack(info)
-                balance = received if known.of_feed else received - sent
-                known.ahead, known.balance = max(0, known.ahead + balance - known.balance), balance
+        for descriptor in self._remote:
+            self._measure(descriptor)
         in_all = 0
-        for number, known in sorted(self._remote.items(), key=lambda pair: pair[1].ahead):
-            in_all += known.ahead
-            if known.ahead > MOST_AHEAD or in_all > MOST_AHEAD_IN_ALL:
-                hang_up(number)
+        for descriptor, connection in sorted(self._remote.items(), key=lambda pair: pair[1].ahead):
+            in_all += connection.ahead
+            if connection.ahead > MOST_AHEAD or in_all > MOST_AHEAD_IN_ALL:
+                self._cut(descriptor)
+
+    def _measure(self, descriptor: int) -> None:
+        known = self._remote[descriptor]
+        with contextlib.suppress(OSError), _borrowed(descriptor) as connection:
+            info = connection.getsockopt(system.IPPROTO_TCP, system.TCP_INFO, _TRAFFIC.size)
+            sent, received = _TRAFFIC.unpack(info)
+            balance = received if known.of_feed else received - sent
+            known.ahead, known.balance = max(0, known.ahead + balance - known.balance), balance
+            if sent > HANDSHAKE_BYTES:
+                self._strangers.pop(descriptor, None)
+
+    def _cut(self, descriptor: int) -> None:
+        hang_up(descriptor)
+        self._forget(descriptor)
+
+    def _forget(self, descriptor: int) -> None:
+        for connections in self._open, self._remote, self._strangers:
+            connections.pop(descriptor, None)
 
 
-def _borrow(number: int) -> system.socket:
-    return system.fromfd(number, system.AF_INET, system.SOCK_STREAM)
+@contextlib.contextmanager
+def _borrowed(descriptor: int) -> Iterator[system.socket]:
+    """It takes no descriptor of its own, since there may be none left."""
+    connection = system.socket(fileno=descriptor)
+    try:
+        yield connection
+    finally:
+        connection.detach()

@@ -1,31 +1,89 @@
-"""A robot as a process: percepts in from the world, acts out, and nothing else."""
+"""A robot's socket: it carries each message to the robot's session, and the answer back."""
 
-import signal
-from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
-from dataclasses import dataclass
-from pathlib import Path
+from contextlib import suppress
 from time import monotonic
+from typing import Protocol
 
 import zmq
 
-from atron.base.errors import AtronError
 from atron.base.process import Signalled, pulse, say
-from atron.protocol.codec import VERSION, ProtocolError, encode
 from atron.protocol.keys import Invitation
-from atron.protocol.messages import FromRobot, Refusal, Sensation, Welcome, to_robot
-from atron.protocol.sockets import LARGEST_FRAME, connect, new_session, sender
+from atron.protocol.sockets import LARGEST_FRAME, connect, new_session
+from atron.robot.runtime.session import Responder, RobotSession
+
+LONGEST_WAIT = 0.25  # seconds, for one message
+
+_NOBLOCK = int(zmq.NOBLOCK)
+
+
+class Robot(Responder, Protocol):
+    @property
+    def next_save(self) -> float:
+        """The time of `time.monotonic` at which `save` is next to be called."""
+
+    def save(self) -> None: ...
+
+
+class Client:
+    def __init__(self, invitation: Invitation, robot: Robot) -> None:
+        name = invitation.name
+        self._invitation, self._robot, self._routing_id = invitation, robot, new_session()
+        self._session = RobotSession(
+            name, robot, invitation.world, lambda text: say(f"{name}: {text}")
+        )
+        self._connect()
+
+    def run(self, stop: Signalled) -> None:
+        """In a crowd a robot wakes with cold caches, so a percept's way takes few calls."""
+        robot, session = self._robot, self._session
+        self._send_if_able(session.connected(monotonic()))
+        while not stop.yes:
+            try:
+                frame = self._recv()
+                if answer := session.receive(frame, now := monotonic()):
+                    self._send(answer, _NOBLOCK)
+            except zmq.Again:  # Nothing has come, or the world is gone and will ask again.
+                self._after_silence(now := monotonic())
+            if now >= robot.next_save:
+                robot.save()
+                if not session.is_cut_off(now):
+                    pulse()
+
+    def close(self) -> None:
+        self._socket.close()
+
+    def _after_silence(self, now: float) -> None:
+        hello = self._session.silence(now - LONGEST_WAIT, now)
+        if self._session.needs_new_socket(now):
+            self._socket.close()
+            self._connect()
+            hello = self._session.connected(now)
+        self._send_if_able(hello)
+
+    def _connect(self) -> None:
+        key = self._invitation
+        socket = connect(zmq.DEALER, key.world, key, LARGEST_FRAME, self._routing_id)
+        socket.rcvtimeo = int(LONGEST_WAIT * 1000)
+        self._socket, self._recv, self._send = socket, socket.recv, socket.send
+
+    def _send_if_able(self, frame: bytes | None) -> None:
+        if frame:
+            with suppress(zmq.Again):
+                self._send(frame, _NOBLOCK)
+
+
+# OLD: until its callers have switched.
+# ruff: noqa
+import signal
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from atron.base.errors import AtronError
 from atron.robot.interface import AnyMind
 from atron.robot.runtime.home import Home
 from atron.robot.runtime.persistence import Life, Return
 from atron.robot.snapshot import Snapshot
-
-LONGEST_WAIT = 0.25  # seconds, for one message
-HELLO_AFTER = 0.75  # seconds of silence
-RECONNECT_AFTER = 4.0  # seconds of silence; ZeroMQ itself gives up on some faults for ever
-TAKEN_FOR = 4.0  # seconds for which another process may hold the name, in case it is dying
-
-_NOBLOCK = int(zmq.NOBLOCK)
 
 
 @dataclass(frozen=True)
@@ -55,106 +113,30 @@ def live(birth: Birth, ready: Callable[[], None] = lambda: None) -> None:
         life.adopt(origin or life.snapshot(), birth.drift)
     else:
         life.store()
-    with closing(Client(birth.invitation, life, born_now and not birth.newborn)) as client:
+    with closing(
+        Client(birth.invitation, _Adapted(life, born_now and not birth.newborn))
+    ) as client:
         ready()
         client.run(stop)
     life.close()
 
 
-class Client:
-    def __init__(self, invitation: Invitation, life: Life, must_be_new: bool) -> None:
-        self._invitation, self._life, self._must_be_new = invitation, life, must_be_new
-        self._session = new_session()
-        self._run = ""
-        self._heard = self._greeted = monotonic()
-        self._taken_since: float | None = None
-        self._said: set[str] = set()
-        self._connect()
+class _Adapted:
+    def __init__(self, life, must_be_new):
+        self.life, self.must_be_new = life, must_be_new
+        self.answer, self.save = life.answer, life.tend
 
-    def run(self, stop: Signalled) -> None:
-        """In a crowd a robot wakes with cold caches, so a percept's way takes few calls."""
-        life, name = self._life, self._life.name
-        self._hello()
-        while not stop.yes:
-            try:
-                frame = self._recv()
-                message = to_robot(frame)
-                if type(message) is not Sensation:
-                    self._heed(message)
-                elif message.run == self._run and (act := life.answer(message, frame)):
-                    reply = FromRobot(VERSION, message.run, message.tick, name, *act)
-                    self._send(encode(reply), _NOBLOCK)
-                now = self._heard = monotonic()
-            except zmq.Again:  # Nothing has come, or the world is gone and will ask again.
-                self._bear_silence(now := monotonic())
-            except ProtocolError as error:
-                self._say_once("malformed", f"ignoring a bad message from the world: {error}")
-                now = monotonic()
-            if now >= life.due:
-                life.tend()
-                if now < self._heard + RECONNECT_AFTER:
-                    pulse()
+    tick = property(lambda self: self.life.tick)
+    can_act = property(lambda self: self.life.can_write)
+    next_save = property(lambda self: self.life.due)
 
-    def close(self) -> None:
-        self._socket.close()
-
-    def _heed(self, message: Sensation | Welcome | Refusal) -> None:
-        if isinstance(message, Welcome):
-            self._enter(message)
-        elif isinstance(message, Refusal):
-            self._take(message)
-
-    def _enter(self, welcome: Welcome) -> None:
-        if self._must_be_new and welcome.body != "new":
-            home = self._life.home
+    def enter(self, welcome):
+        if self.must_be_new and welcome.body != "new":
+            home = self.life.home
             home.snapshot.unlink()  # the newborn's, a moment old
             raise AtronError(
-                f"{self._life.name} has lived in this world, but {home.folder} holds no mind. "
+                f"{self.life.name} has lived in this world, but {home.folder} holds no mind. "
                 "Name a snapshot with --from, or start afresh with --newborn."
             )
-        self._must_be_new, self._taken_since = False, None
-        self._run = welcome.run
-        self._life.enter(welcome)
-        self._said.discard("silence")
-
-    def _take(self, refusal: Refusal) -> None:
-        if refusal.code == "taken":
-            self._taken_since = self._taken_since or monotonic()
-            if monotonic() > self._taken_since + TAKEN_FOR:
-                raise AtronError(f"the name is taken: {refusal.reason}.")
-        elif refusal.code == "absent":
-            self._hello()
-        elif refusal.code == "version":
-            raise AtronError(f"the world refuses this robot: {refusal.reason}.")
-        elif refusal.code not in ("wait", "stale"):
-            self._say_once(refusal.code, f"the world says: {refusal.reason!r}")
-
-    def _bear_silence(self, now: float) -> None:
-        if now > max(self._heard, self._connected) + RECONNECT_AFTER:
-            where = self._invitation.world
-            self._say_once("silence", f"waiting for {where}: it is down, or does not know my key")
-            self._socket.close()
-            self._connect()
-            self._hello()
-        elif now > max(self._heard, self._greeted) + HELLO_AFTER - LONGEST_WAIT / 2:
-            self._hello()
-
-    def _connect(self) -> None:
-        invitation = self._invitation
-        socket = connect(zmq.DEALER, invitation.world, invitation, LARGEST_FRAME, self._session)
-        socket.rcvtimeo = int(LONGEST_WAIT * 1000)
-        self._socket, self._recv, self._send = socket, socket.recv, sender(socket)
-        self._connected = monotonic()
-
-    def _hello(self) -> None:
-        self._greeted = monotonic()
-        if self._life.can_write:
-            life = self._life
-            hello = {"v": VERSION, "run": self._run, "tick": life.tick, "name": life.name}
-            with suppress(zmq.Again):
-                self._send(encode(hello), _NOBLOCK)
-
-    def _say_once(self, topic: str, text: str) -> None:
-        if topic not in self._said and len(self._said) < 100:
-            self._said.add(topic)
-            say(f"{self._life.name}: {text}")
+        self.must_be_new = False
+        self.life.enter(welcome)

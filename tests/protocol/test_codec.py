@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import asdict
 
-from atron.protocol.codec import ProtocolError, encode
+from atron.protocol.codec import ProtocolError, pack
 from atron.protocol.controls import read_bulletin, read_request
 from atron.protocol.keys import Invitation, Keyring
 from atron.protocol.messages import from_robot, to_robot
@@ -36,8 +36,8 @@ values = st.recursive(
 @pytest.mark.parametrize(("decode", "message"), CASES)
 @given(data=st.data())
 def test_a_changed_or_cut_message_is_valid_or_our_error(decode, message, data):
-    assert decode(encode(message)).v == 1
-    frame = encode(message | {data.draw(st.sampled_from([*message, "more"])): data.draw(values)})
+    assert decode(pack(message)).v == 1
+    frame = pack(message | {data.draw(st.sampled_from([*message, "more"])): data.draw(values)})
     cut = data.draw(st.integers(0, len(frame)))
     for mangled in frame, frame[:cut], frame[:cut] + data.draw(st.binary()) + frame[cut + 1 :]:
         with contextlib.suppress(ProtocolError):
@@ -48,7 +48,7 @@ def test_a_changed_or_cut_message_is_valid_or_our_error(decode, message, data):
 @given(position=values | st.lists(st.floats(), max_size=3), word=values | st.integers(-2, 40))
 def test_an_accepted_act_is_two_near_numbers_and_five_bits(position, word):
     with contextlib.suppress(ProtocolError):
-        act = from_robot(encode(ACT | {"position": position, "word": word}))
+        act = from_robot(pack(ACT | {"position": position, "word": word}))
         assert act.word is None or (type(act.word) is int and 0 <= act.word < 32)
         x, y = act.position or (0, 0)
         assert math.hypot(x, y) < 2e6
@@ -83,7 +83,7 @@ def test_the_corners_of_msgpack(frame):
 
 def test_a_request_names_only_a_possible_robot():
     with pytest.raises(ProtocolError, match="no name for a robot"):
-        read_request(encode({"v": 1, "do": "dismiss", "name": "../r1"}))
+        read_request(pack({"v": 1, "do": "dismiss", "name": "../r1"}))
 
 
 def test_a_robot_ignores_fields_that_a_later_world_may_add():
