@@ -45,8 +45,8 @@ def require_files(robots: int) -> int:
     limit = max(soft, ENOUGH_FILES if hard == resource.RLIM_INFINITY else min(hard, ENOUGH_FILES))
     if limit < (needed := (OWN_FILES + robots) * 4 // 3):
         raise AtronError(
-            f"a world of {robots} robots needs {needed} open files, and `ulimit -n` allows {limit}. "
-            "Raise that limit."
+            f"a world of {robots} robots needs {needed} open files, "
+            f"and `ulimit -n` allows {limit}. Raise that limit."
         )
     resource.setrlimit(resource.RLIMIT_NOFILE, (limit, hard))
     return limit
