@@ -1,16 +1,18 @@
 """What any mind must offer, and how one is born or brought back."""
 
+import copy
 import inspect
 import operator
 import pkgutil
 import sys
 from pathlib import Path
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 from atron.base.errors import AtronError
 from atron.base.rng import seed_for
 from atron.protocol.senses import Act, Percept, Senses
-from atron.robot.mind import Mind
+from atron.robot.mind.mind import Mind, society_settings
+from atron.robot.mind.records import records_for
 from atron.robot.mind.settings import MOST_DRIFT, MindSettings
 
 
@@ -28,19 +30,46 @@ class AnyMind(Protocol):
 def create_mind(name: str, seed: int, settings: MindSettings, kind: str | None = None) -> AnyMind:
     """The newborn `name` of the run with this `seed`. `kind` is `package.module:Class`."""
     own_seed = seed_for(seed, name)
-    return Mind(own_seed, settings) if kind is None else find_class(kind)(own_seed)  # type: ignore[call-arg]
+    if kind is None:
+        return Mind(own_seed, settings)
+    found = find_class(kind)
+    outer = society_settings.set(settings)
+    try:
+        return found(own_seed, **_own_settings(found, settings))  # type: ignore[call-arg]
+    finally:
+        society_settings.reset(outer)
 
 
 def check_user_code(settings: MindSettings, *kinds: str) -> None:
     """Load users' minds and the rules that `settings` name, and check the settings against them."""
+    if settings.user_rules:
+        _search_working_directory()
+        records_for(settings)
     find_minds(*kinds)
+    taken = {key for kind in kinds for key in _own_settings(find_class(kind), settings)}
+    for key in settings.own.keys() - taken if kinds else ():
+        raise AtronError(f"mind.own.{key}: {' and '.join(kinds)} takes no argument of that name")
+
+
+def _own_settings(found: type, settings: MindSettings) -> dict[str, Any]:
+    """Those of `mind.own` that this class takes as keyword arguments."""
+    _, *parameters = inspect.signature(found).parameters.values()
+    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
+        return copy.deepcopy(settings.own)
+    return {
+        p.name: copy.deepcopy(settings.own[p.name]) for p in parameters if p.name in settings.own
+    }
+
+
+def _search_working_directory() -> None:
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
 
 
 def find_minds(*kinds: str) -> None:
     """Load users' classes; the working directory is searched too."""
-    if kinds and str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
     for kind in kinds:
+        _search_working_directory()
         find_class(kind)
 
 

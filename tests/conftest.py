@@ -1,10 +1,14 @@
 import os
 import shutil
+import signal
 import subprocess
 import sys
 
 import pytest
 from hypothesis import settings
+
+# A shell's background job ignores SIGINT, and so would every process that a test starts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

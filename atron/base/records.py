@@ -30,7 +30,7 @@ class Rows(Protocol[Row]):
 
     def __iter__(self) -> Iterator[Row]: ...
 
-    def __getitem__(self, index: int | tuple[int, int], /) -> Row: ...
+    def __getitem__(self, index: int, /) -> Row: ...
 
     def __setitem__(self, index: int, row: Row, /) -> None: ...
 
@@ -48,6 +48,8 @@ def _field_type(hint: Any) -> np.dtype:
     held, *details = get_args(hint)
     if get_origin(held) is Rows:
         (row,) = get_args(held)
+        while get_origin(row) is Rows:
+            (row,) = get_args(row)
         return np.dtype((layout(row), details[0]))
     return np.dtype(tuple(details) if len(details) > 1 else details[0])
 

@@ -8,8 +8,6 @@ import math
 from atron.base.jit import Record, kernel
 from atron.robot.mind.dispositions import PAIN, episode, weight
 from atron.robot.mind.errands import (
-    HOMING,
-    REVISITING,
     follow_whim,
     from_home,
     go_home,
@@ -17,6 +15,7 @@ from atron.robot.mind.errands import (
     rest,
 )
 from atron.robot.mind.perception import apart
+from atron.robot.mind.settings import PackedSettings
 from atron.robot.mind.spots import relieved
 from atron.robot.mind.state import (
     ALERT,
@@ -26,9 +25,12 @@ from atron.robot.mind.state import (
     FLEEING,
     GIVING,
     HOME,
+    HOMING,
     NONE,
     RESTING,
+    REVISITING,
     TRACES,
+    State,
 )
 from atron.robot.mind.steering import dread, steer
 from atron.robot.mind.world_image import way_to
@@ -37,7 +39,7 @@ FULL = 0.95
 
 
 @kernel
-def choose(mind: Record, settings: Record, felt: Record) -> None:
+def choose(mind: State, settings: PackedSettings, felt: Record) -> None:
     """Set the mode, and the position to act on."""
     if mind.mode == RESTING and rest(mind, felt):
         return
@@ -72,7 +74,7 @@ def choose(mind: Record, settings: Record, felt: Record) -> None:
 
 
 @kernel
-def reflect(mind: Record, settings: Record, felt: Record, was: int) -> None:
+def reflect(mind: State, settings: PackedSettings, felt: Record, was: int) -> None:
     """Lay pain, frights and relief to the dispositions that led to them."""
     if felt.pain > 0 and mind.errand == HOMING:
         episode(mind, settings, GIVING if mind.carrying else HOME, PAIN)
@@ -91,7 +93,7 @@ def reflect(mind: Record, settings: Record, felt: Record, was: int) -> None:
 
 
 @kernel
-def most_wanted(mind: Record, settings: Record, felt: Record) -> int:
+def most_wanted(mind: State, settings: PackedSettings, felt: Record) -> int:
     """The nearest trace that draws the robot and lies clear of dread, or NONE."""
     wanted, least = NONE, math.inf
     for index in range(TRACES if felt.load < FULL else 0):

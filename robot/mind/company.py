@@ -9,15 +9,16 @@ has gone with one in sight than without:
 from atron.base.jit import Record, kernel
 from atron.protocol.senses import LONGEST_SLEEP
 from atron.robot.mind.perception import AT_HAND, apart
-from atron.robot.mind.state import NONE, RESTING
+from atron.robot.mind.settings import PackedSettings
+from atron.robot.mind.state import NONE, RESTING, State, Trace
 from atron.robot.mind.world_memory import recognise, revalue, suppose
 
 FASTEST = 1.2  # a robot that seems to have moved faster than this is another robot
 
 
 @kernel
-def watch_others(mind: Record, settings: Record, felt: Record, seen: int) -> None:
-    if felt.n_voices > 0 and mind.age - mind.other_seen > LONGEST_SLEEP:
+def watch_others(mind: State, settings: PackedSettings, felt: Record, seen: int) -> None:
+    if felt.n_voices > 0 and not settings.deaf and mind.age - mind.other_seen > LONGEST_SLEEP:
         mind.other_x, mind.other_y = felt.voices[0].x, felt.voices[0].y
         mind.other_sensed = mind.age
     if felt.n_robots > 0:
@@ -40,7 +41,7 @@ def watch_others(mind: Record, settings: Record, felt: Record, seen: int) -> Non
 
 
 @kernel
-def imitate(mind: Record, settings: Record, other: Record, thing: Record) -> None:
+def imitate(mind: State, settings: PackedSettings, other: Record, thing: Trace) -> None:
     """A thing that another walks up to or stays at seems better; one that it leaves, worse."""
     moved = apart(other.x, other.y, mind.other_x, mind.other_y)
     if moved > FASTEST * mind.elapsed:

@@ -9,20 +9,22 @@ most: the nth has η = η₀ / (1 + n / impressionable)².
 
 import math
 
-from atron.base.jit import Record, kernel
-from atron.robot.mind.state import EPISODES
+from atron.base.jit import kernel
+from atron.robot.mind.rules import steps
+from atron.robot.mind.settings import PackedSettings
+from atron.robot.mind.state import EPISODES, State
 
 LEAST, MOST = 0.1, 10.0
 PAIN = 1e9  # the trouble of an episode that ends in pain
 
 
 @kernel
-def weight(mind: Record, disposition: int) -> float:
+def weight(mind: State, disposition: int) -> float:
     return math.exp(mind.dispositions[disposition])
 
 
 @kernel
-def episode(mind: Record, settings: Record, disposition: int, trouble: float) -> None:
+def episode(mind: State, settings: PackedSettings, disposition: int, trouble: float) -> None:
     """Something that this disposition led to is over. Only the order of troubles matters."""
     if not (settings.learning and settings.dispositions):
         return
@@ -41,6 +43,5 @@ def episode(mind: Record, settings: Record, disposition: int, trouble: float) ->
     experience = 1 if lighter / (remembered + 1) < settings.contentment else -1
     maturity = (count - settings.infancy) / settings.impressionable
     rate = settings.disposition_rate / (1 + maturity) ** 2
-    old = weight(mind, disposition)
-    new = old + rate * experience if settings.additive else old * math.exp(rate * experience)
+    new = steps.grow(mind, settings, weight(mind, disposition), rate * experience)
     mind.dispositions[disposition] = math.log(min(MOST, max(LEAST, new)))

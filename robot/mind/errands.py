@@ -10,35 +10,40 @@ from atron.base.jit import Record, kernel
 from atron.base.rng import jitter, uniform
 from atron.robot.mind.dispositions import episode, weight
 from atron.robot.mind.perception import apart
+from atron.robot.mind.settings import PackedSettings
 from atron.robot.mind.spots import nearest_spot, relieved
 from atron.robot.mind.state import (
     APPROACH,
     COMPANY,
     CURIOSITY,
+    FOLLOWING,
     FOOD,
     HOME,
+    HOMING,
     LONG_AGO,
     NONE,
     RELIEF,
     REST,
     RESTING,
+    REVISITING,
     SPOTS,
+    STRAYING,
+    WANDERING,
+    State,
 )
 
-# The last two lead to a known spot, by a lived way if there is one.
-WANDERING, STRAYING, FOLLOWING, REVISITING, HOMING = range(5)
 ARRIVED = 0.5
 
 
 @kernel
-def set_out(mind: Record, errand: int, x: float, y: float, ticks: float) -> None:
+def set_out(mind: State, errand: int, x: float, y: float, ticks: float) -> None:
     if errand != mind.errand:
         mind.since = mind.age
     mind.errand, mind.goal_x, mind.goal_y, mind.until = errand, x, y, mind.age + ticks
 
 
 @kernel
-def go_home(mind: Record, settings: Record, felt: Record) -> bool:
+def go_home(mind: State, settings: PackedSettings, felt: Record) -> bool:
     """Make a spot of relief or of rest the goal, if the body asks for one and one is known."""
     sleepy = (felt.night or mind.errand == HOMING) and mind.age - mind.rested > settings.wakefulness
     tired = sleepy or felt.fatigue > settings.tiredness
@@ -51,7 +56,7 @@ def go_home(mind: Record, settings: Record, felt: Record) -> bool:
     if slot == NONE:
         return False
 
-    spot = mind.spots[comfort, slot]
+    spot = mind.spots[comfort][slot]
     arrived = apart(felt.x, felt.y, spot.x, spot.y) < ARRIVED
     if mind.carrying and relieved(mind, felt):  # take the step back that led to this, to repeat it
         set_out(mind, STRAYING, mind.x, mind.y, mind.elapsed)
@@ -70,25 +75,25 @@ def go_home(mind: Record, settings: Record, felt: Record) -> bool:
 
 
 @kernel
-def stray(mind: Record, felt: Record, ticks: float) -> None:
+def stray(mind: State, felt: Record, ticks: float) -> None:
     """After a failure, act at random for a while."""
     set_out(mind, STRAYING, felt.x + ticks * jitter(mind), felt.y + ticks * jitter(mind), ticks)
 
 
 @kernel
-def rest(mind: Record, felt: Record) -> bool:
+def rest(mind: State, felt: Record) -> bool:
     """Stay until the stay is over. A spot that gives no rest any more is forgotten."""
     if felt.fatigue > 0 and felt.fatigue >= mind.fatigue:
         slot = nearest_spot(mind, REST, felt.x, felt.y)
         if slot != NONE:
-            mind.spots[REST, slot].time = LONG_AGO
+            mind.spots[REST][slot].time = LONG_AGO
         return False
     mind.to_x, mind.to_y, mind.rested = felt.x, felt.y, mind.age
     return bool(felt.fatigue > 0 or mind.age < mind.until)
 
 
 @kernel
-def follow_whim(mind: Record, settings: Record, felt: Record) -> None:
+def follow_whim(mind: State, settings: PackedSettings, felt: Record) -> None:
     """Keep to the present whim, or take a new one."""
     if mind.errand == FOLLOWING and mind.other_sensed == mind.age:
         mind.goal_x, mind.goal_y = mind.other_x, mind.other_y
@@ -105,7 +110,7 @@ def follow_whim(mind: Record, settings: Record, felt: Record) -> None:
 
 
 @kernel
-def end_whim(mind: Record, settings: Record, felt: Record) -> None:
+def end_whim(mind: State, settings: PackedSettings, felt: Record) -> None:
     """It is an episode for the disposition that led to it."""
     if mind.errand == FOLLOWING:
         behind = apart(felt.x, felt.y, mind.other_x, mind.other_y)
@@ -116,13 +121,13 @@ def end_whim(mind: Record, settings: Record, felt: Record) -> None:
 
 
 @kernel
-def take_whim(mind: Record, settings: Record, felt: Record) -> None:
+def take_whim(mind: State, settings: PackedSettings, felt: Record) -> None:
     liked = mind.fellow != NONE and mind.cores[mind.fellow, APPROACH] > 0 and settings.companionship
     lately = mind.age - mind.other_sensed < settings.patience and not felt.blocked
     youth = max(0.0, 1 - mind.age / settings.childhood)
     company = weight(mind, COMPANY) + settings.clinging * youth
     sociable = settings.company_chance * (1 + company) / want(mind, settings)
-    spot = mind.spots[FOOD, int(uniform(mind) * SPOTS)]
+    spot = mind.spots[FOOD][int(uniform(mind) * SPOTS)]
     within = spot.time > LONG_AGO and from_home(mind, spot.x, spot.y) < home_range(mind, settings)
     if liked and lately and uniform(mind) < sociable:
         set_out(mind, FOLLOWING, mind.other_x, mind.other_y, settings.company_stay * company)
@@ -140,25 +145,25 @@ def take_whim(mind: Record, settings: Record, felt: Record) -> None:
 
 
 @kernel
-def home_range(mind: Record, settings: Record) -> float:
+def home_range(mind: State, settings: PackedSettings) -> float:
     """How far from home the robot cares to go. It grows with the want of food."""
     fed_range = settings.roaming + settings.curiosity_range * weight(mind, CURIOSITY)
     return float(fed_range * want(mind, settings))
 
 
 @kernel
-def want(mind: Record, settings: Record) -> float:
+def want(mind: State, settings: PackedSettings) -> float:
     return float(min(settings.starved, 1 + ((mind.age - mind.fed) / settings.hunger) ** 2))
 
 
 @kernel
-def home_near(mind: Record, x: float, y: float) -> tuple[float, float]:
+def home_near(mind: State, x: float, y: float) -> tuple[float, float]:
     """The spot of rest nearest to (x, y); a robot that knows none is at home anywhere."""
     slot = nearest_spot(mind, REST, x, y)
-    return (x, y) if slot == NONE else (mind.spots[REST, slot].x, mind.spots[REST, slot].y)
+    return (x, y) if slot == NONE else (mind.spots[REST][slot].x, mind.spots[REST][slot].y)
 
 
 @kernel
-def from_home(mind: Record, x: float, y: float) -> float:
+def from_home(mind: State, x: float, y: float) -> float:
     home_x, home_y = home_near(mind, x, y)
     return apart(x, y, home_x, home_y)

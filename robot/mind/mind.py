@@ -1,80 +1,52 @@
 """The built-in mind as a state machine: percept in, act out. It does no I/O."""
 
+import copy
+from collections.abc import Sequence
+from contextvars import ContextVar
 from functools import cached_property
 from typing import Any, Self
 
+import msgpack
 import msgspec
 import numpy as np
 
 from atron.base.errors import AtronError
-from atron.base.jit import Cell, Record, kernel
-from atron.base.records import column_views, from_columns
-from atron.protocol.codec import UNREADABLE, encode
 from atron.protocol.messages import Sensation
-from atron.protocol.senses import FARTHEST, SILENCE, Act, Percept, Senses
-from atron.robot.mind.choice import choose
-from atron.robot.mind.company import watch_others
+from atron.protocol.senses import ATTRIBUTES, SILENCE, WORDS, Act, Percept, Senses
+from atron.robot.mind import restoring
 from atron.robot.mind.dispositions import LEAST, MOST
-from atron.robot.mind.perception import perceive
+from atron.robot.mind.live import live, live_alone
+from atron.robot.mind.questions import ENTRY, MEANING, VALLEY, WORD, ask
+from atron.robot.mind.records import MIND, records_for
+from atron.robot.mind.saved import parts_of, unpack
 from atron.robot.mind.settings import MindSettings
-from atron.robot.mind.settling import grow, settle
-from atron.robot.mind.speech import hear, learn_words, speak
-from atron.robot.mind.spots import learn_spots
-from atron.robot.mind.state import CALM, CELLS, LONG_AGO, MIND, NONE, WEIGHTS, check
-from atron.robot.mind.steering import learn_ground
-from atron.robot.mind.world_image import learn_way
-from atron.robot.mind.world_memory import revalue
+from atron.robot.mind.state import APPROACH, AVOID, CALM, CELLS, LONG_AGO, NONE, check
 
-FORMAT = 1
+__all__ = ["Mind", "live"]
+
 BIRTH_WEIGHTS = 0.01  # the spread of W at birth: enough to make first stances differ
+BIRTH_VOICE = 0.1  # that of M, which gives the first babble
 
-
-@kernel
-def live(mind: Record, settings: Record, felt: Record) -> tuple[float, float, int]:
-    """One waking moment. Returns the position to go to, and the word to say."""
-    seen = perceive(mind, settings, felt)
-    watch_others(mind, settings, felt, seen)
-    voice = hear(mind, settings, felt)
-    minded = settle(mind, settings, felt, seen, voice)
-
-    if settings.learning:
-        learn_words(mind, settings)
-        learn_ground(mind, felt)
-        learn_spots(mind, felt)
-        learn_way(mind, settings, felt)
-        if minded != NONE:
-            grow(mind, settings, minded == seen)
-
-    choose(mind, settings, felt)
-    word = speak(mind, settings, felt, minded)
-
-    mind.tick, mind.x, mind.y, mind.underfoot = felt.tick, felt.x, felt.y, felt.ground[0]
-    mind.load, mind.fatigue = felt.load, felt.fatigue
-    return min(FARTHEST, max(-FARTHEST, mind.to_x)), min(FARTHEST, max(-FARTHEST, mind.to_y)), word
-
-
-@kernel
-def _live_alone(own: Cell, given: Cell, sensed: Cell) -> tuple[float, float, int]:
-    return live(own[0], given[0], sensed[0])
+# The `mind` table of the society that is making a mind. So a subclass gets it however it is made.
+society_settings: ContextVar[MindSettings] = ContextVar("society_settings")
 
 
 class Mind:
-    """A newborn knows nothing: `seed` gives it random leanings and random babble."""
+    """A newborn knows nothing: `seed` gives it random leanings and random babble.
+
+    `state` holds its arrays by name (docs/rules.md). Looks are written as letters, such as "ACF".
+    """
 
     def __init__(self, seed: int, settings: MindSettings | None = None) -> None:
-        self.settings = settings or MindSettings()
-        self.packed_settings = self.settings.packed()
-        self._senses = Senses()
-        self.cell = np.zeros(1, MIND)
-        self.state: Record = self.cell[0]
+        self._take(settings or society_settings.get(None) or MindSettings())
         random = np.random.default_rng(seed)
         leanings = random.normal(0, BIRTH_WEIGHTS, (CELLS, CELLS))
         self.state["chance"] = random.integers(2**63)
         self.state["weights"] = (leanings + leanings.T) / 2
-        self.state["voice"] = random.normal(0, 0.1, self.state["voice"].shape)
+        self.state["voice"] = random.normal(0, BIRTH_VOICE, self.state["voice"].shape)
         self.state["fellow"] = NONE
         self.state["spots"]["time"] = LONG_AGO
-        self._lose_the_thread()
+        restoring.forget_the_moment(self.state)
 
     @property
     def age(self) -> int:
@@ -86,12 +58,6 @@ class Mind:
         """Whether `live` on `cell` and `packed_settings` is all that a step of this mind does."""
         return type(self) is Mind
 
-    def move_into(self, cell: np.ndarray) -> None:
-        """From now on keep the state in `cell`, one row of an array that holds many minds."""
-        cell[:] = self.cell
-        self.cell, self.state = cell, cell[0]
-        self.__dict__.pop("_parts", None)
-
     def step(self, percept: Percept) -> Act:
         if type(percept) is not Sensation:  # That was checked on receipt; kernels check no index.
             percept = _checked(percept)
@@ -100,28 +66,66 @@ class Mind:
 
     def respond(self, senses: Senses) -> tuple[tuple[float, float], int | None]:
         """`step`, for a caller that holds the percept as a record already."""
-        x, y, word = _live_alone(self.cell, self.packed_settings, senses.cell)
+        x, y, word = live_alone(self._stock_cell, self._stock_settings, senses.cell)
         return (x, y), None if word == SILENCE else word
 
-    def save(self) -> bytes:
-        return encode(self._parts)
+    def word_for(self, looks: str) -> int:
+        """The word that it would say for these looks, whether or not it has ever seen them."""
+        cell = self._scratch()
+        return self._ask(cell, WORD, self._ask(cell, ENTRY, _appearance(looks)))
 
-    @cached_property
-    def _parts(self) -> dict[str, Any]:
-        """What is saved. The columns are views, and so always up to date."""
-        settings = self.settings.model_dump()
-        return {"format": FORMAT, "settings": settings, "state": column_views(self.cell)}
+    def meaning_of(self, word: int) -> str | None:
+        """The looks that it takes a word to mean, or None if it does not understand the word."""
+        if word not in range(WORDS):
+            raise AtronError(f"a word is a whole number from 0 to {WORDS - 1}, not {word!r:.40}")
+        return None if self.settings.deaf else self._looks(MEANING, int(word))
+
+    def stance(self, looks: str) -> int:
+        """-1 if it would shun a thing with these looks, +1 if it would seek it, and else 0."""
+        cell = self._scratch()
+        core = cell["cores"][0, self._ask(cell, ENTRY, _appearance(looks))]
+        return int(core[APPROACH] > 0) - int(core[AVOID] > 0)
+
+    def valley(self) -> str | None:
+        """The looks in whose valley of W its activation would come to rest, with no cue."""
+        return self._looks(VALLEY, 0)
+
+    def words(self) -> list[int]:
+        """Its word for each entry of its WorldMemory."""
+        cell = self._scratch()
+        return [self._ask(cell, WORD, entry) for entry in range(self.state["entries"])]
+
+    def copy(self) -> Self:
+        """A mind of its own that goes on exactly alike."""
+        return copy.deepcopy(self)
+
+    def save(self) -> bytes:
+        parts = self._parts
+        if self.settings.user_rules:
+            try:
+                check(self.state)
+            except ValueError as error:
+                raise AtronError(f"your rule has left the mind unfit to store: {error}") from None
+            parts = parts | {"words": self.words()}
+        saved: bytes = msgpack.packb(parts)
+        return saved
 
     def load(self, saved: bytes) -> None:
-        """Become exactly the mind that was saved, but for keeping these settings."""
-        self.cell[:] = _unpack(saved)[1]
+        """Become the mind that was saved. It keeps its speech rule, and no other setting."""
+        stored = unpack(saved)
+        settings = restoring.keeping_speech(self.settings, stored.settings)
+        cell = restoring.fitted(stored.cell, records_for(settings).mind)
+        if settings != self.settings:
+            self._take(settings)
+        self.cell[:] = cell
 
     @classmethod
     def from_saved(cls, saved: bytes) -> Self:
         """The mind that was saved, with the settings that it had."""
-        settings, cell = _unpack(saved)
+        settings = unpack(saved).settings
+        restoring.require_loaded(*settings.user_rules)
         mind = cls(0, settings)
-        mind.cell[:] = cell
+        mind.load(saved)
         return mind
 
     def disturb(self, drift: float = 0.0) -> None:
@@ -129,40 +133,73 @@ class Mind:
 
         The weights stay exact, unless `drift` asks for noise of that many times their spread.
         """
-        state, entries = self.state, self.state["entries"]
-        random = np.random.default_rng(state["chance"])
-        jolted = state["activation"] + random.normal(0, self.settings.jolt, CELLS)
-        state["activation"] = jolted.clip(-1, 1)
-        self._lose_the_thread()
-        if drift == 0:
-            return
-        for name in WEIGHTS:
-            weights = state[name][:entries] if name in ("worth", "claims") else state[name]
-            if weights.size:
-                weights += random.normal(0, drift * weights.std(), weights.shape)
-        self._make_lawful()
+        restoring.disturb(self.state, self.settings.jolt, drift)
 
     def quieten(self) -> None:
         """Keep the weights alone: no activation and no mode."""
         self.state["activation"], self.state["mode"] = 0, CALM
 
-    def _lose_the_thread(self) -> None:
-        """Drop what was true only of the last moments."""
-        state = self.state
-        state["traces"]["time"] = state["echoes"]["time"] = LONG_AGO
-        state["other_seen"] = state["other_sensed"] = state["spoke"] = LONG_AGO
-        state["place"] = state["step_to"] = state["underfoot"] = NONE
-        state["load"] = state["until"] = 0
+    def freeze_dispositions(self, weights: Sequence[float]) -> None:
+        """Give it these five dispositions, which no experience moves from now on."""
+        self._take(self.settings.changed({"dispositions": False}), self.cell)
+        self.state["dispositions"] = np.log(np.clip(weights, LEAST, MOST))
 
-    def _make_lawful(self) -> None:
-        """Bring noisy weights back into the ranges that their learning rules keep them in."""
-        state = self.state
-        values, vectors = np.linalg.eigh((state["weights"] + state["weights"].T) / 2)
-        state["weights"] = vectors * values.clip(0, 1) @ vectors.T
-        state["claims"] = state["claims"].clip(0, 1)
-        state["dispositions"] = state["dispositions"].clip(np.log(LEAST), np.log(MOST))
-        for entry in range(state["entries"]):
-            revalue(state, entry, state["worth"][entry])
+    def move_into(self, cell: np.ndarray) -> None:
+        """From now on keep the state in `cell`, one row of an array that holds many minds."""
+        cell[:] = self.cell
+        self._keep_in(cell)
+
+    def __getstate__(self) -> dict[str, Any]:
+        made_anew = (
+            "state",
+            "packed_settings",
+            "_stock_cell",
+            "_stock_settings",
+            "_senses",
+            "_parts",
+        )
+        return {name: value for name, value in vars(self).items() if name not in made_anew}
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(attributes)
+        stored = self.cell
+        self._take(self.settings)
+        self.cell[:] = stored
+
+    def _take(self, settings: MindSettings, cell: np.ndarray | None = None) -> None:
+        records = records_for(settings)
+        self.settings, self.packed_settings, self._senses = settings, records.settings, Senses()
+        self._stock_settings = np.ndarray(1, records.stock_settings, records.settings)
+        self._keep_in(np.zeros(1, records.mind) if cell is None else cell)
+
+    def _keep_in(self, cell: np.ndarray) -> None:
+        self.cell, self._stock_cell = cell, np.ndarray(1, MIND, cell)
+        self.state: Any = cell[0]
+        vars(self).pop("_parts", None)
+
+    @cached_property
+    def _parts(self) -> dict[str, Any]:
+        return parts_of(self.settings, self.cell)
+
+    def _scratch(self) -> np.ndarray:
+        return self.cell.view(np.uint8).copy().view(self.cell.dtype)
+
+    def _ask(self, cell: np.ndarray, question: int, about: int) -> int:
+        return ask(np.ndarray(1, MIND, cell), self._stock_settings, question, about)
+
+    def _looks(self, question: int, about: int) -> str | None:
+        entry = self._ask(self._scratch(), question, about)
+        return None if entry == NONE else letters(self.state["cores"][entry])
+
+
+def letters(core: np.ndarray) -> str:
+    return "".join(letter for letter, cell in zip(ATTRIBUTES, core, strict=False) if cell > 0)
+
+
+def _appearance(looks: str) -> int:
+    if not (isinstance(looks, str) and set(looks.upper()) <= set(ATTRIBUTES)):
+        raise AtronError(f"looks are letters of {ATTRIBUTES}, not {looks!r:.40}")
+    return sum(1 << ATTRIBUTES.index(letter) for letter in set(looks.upper()))
 
 
 def _checked(percept: Percept) -> Percept:
@@ -170,18 +207,3 @@ def _checked(percept: Percept) -> Percept:
         return msgspec.convert(msgspec.structs.asdict(percept), Percept)
     except msgspec.ValidationError as error:
         raise AtronError(f"no robot can sense this: {error}") from None
-
-
-def _unpack(saved: bytes) -> tuple[MindSettings, np.ndarray]:
-    try:
-        parts = msgspec.msgpack.decode(saved)
-        if parts["format"] != FORMAT:
-            raise AtronError(
-                f"this mind was saved in format {parts['format']!r:.20}, and this Atron reads "
-                f"format {FORMAT}: upgrade Atron"
-            )
-        cell = from_columns(parts["state"], MIND).reshape(1)
-        check(cell[0])
-        return MindSettings.check(parts["settings"]), cell
-    except (*UNREADABLE, KeyError, TypeError) as error:
-        raise AtronError(f"this is no saved mind of Atron's ({error})") from None

@@ -4,13 +4,16 @@ salience = (|worth| + 0.1) · (2 if shunned) · (4 if not yet attended to) / (di
 """
 
 import math
-
-import numpy as np
+from typing import TypeVar
 
 from atron.base.jit import Record, kernel
+from atron.base.records import Rows
 from atron.protocol.senses import LONGEST_SLEEP
-from atron.robot.mind.state import LONG_AGO, NONE, TRACES
+from atron.robot.mind.settings import PackedSettings
+from atron.robot.mind.state import LONG_AGO, NONE, TRACES, Memory, State
 from atron.robot.mind.world_memory import appraise, recognise, suppose
+
+Kept = TypeVar("Kept", bound=Memory)
 
 SAME_THING = 14.0  # an entry seen this near its trace is taken for the same thing, moved
 AT_HAND = 3.0  # a feeling is laid to the nearest thing if that is this near
@@ -23,7 +26,7 @@ def apart(x: float, y: float, other_x: float, other_y: float) -> float:
 
 
 @kernel
-def oldest(slots: np.ndarray) -> int:
+def oldest(slots: Rows[Kept]) -> int:
     """The slot that a new memory takes."""
     found = 0
     for slot in range(len(slots)):
@@ -33,7 +36,7 @@ def oldest(slots: np.ndarray) -> int:
 
 
 @kernel
-def perceive(mind: Record, settings: Record, felt: Record) -> int:
+def perceive(mind: State, settings: PackedSettings, felt: Record) -> int:
     """Take in a percept. Returns the trace of the thing attended to, or NONE."""
     mind.elapsed = min(max(felt.tick - mind.tick, 1), LONGEST_SLEEP)
     mind.age += mind.elapsed
@@ -67,7 +70,7 @@ def perceive(mind: Record, settings: Record, felt: Record) -> int:
 
 
 @kernel
-def leave_trace(mind: Record, entry: int, x: float, y: float, seen: bool) -> int:
+def leave_trace(mind: State, entry: int, x: float, y: float, seen: bool) -> int:
     """Move the trace of this thing to (x, y), or put a new one over the oldest."""
     slot, nearest = NONE, SAME_THING
     for index in range(TRACES):

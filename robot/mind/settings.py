@@ -1,26 +1,67 @@
 """Every tuned number of the built-in mind: the `mind` table of a scenario."""
 
-from typing import Annotated, Literal
+import re
+from collections.abc import Mapping
+from typing import Any
 
-import numpy as np
-from pydantic import Field
+from pydantic import ConfigDict, Field, JsonValue, model_validator
 
-from atron.base.settings import Level, Settings, pack
+from atron.base.settings import Level
+from atron.robot.mind.rule_settings import (
+    Amount,
+    ContrastSettings,
+    HebbSettings,
+    MatrixSettings,
+    MeanSettings,
+    SourceValleySettings,
+    Span,
+    SumSettings,
+)
 
 MOST_DRIFT = 1000.0
 
-Amount = Annotated[float, Field(ge=0, le=1e6)]
-Span = Annotated[float, Field(gt=0, le=1e6)]
+# Each key that names a rule, and the stock rules that it can name.
+STOCK_RULES = {
+    "speech": ("matrix", "contrast", "hebb"),
+    "valleys": ("projection", "source"),
+    "valuation": ("mean",),
+    "growth": ("product", "sum"),
+}
+_USERS_RULE = r"[\w.]{1,200}:[\w.]{1,200}"
 
 
-class MindSettings(Settings):
-    speech: Literal["contrast", "hebb"] = "contrast"
-    """The rule by which words are learnt."""
-    growth: Literal["product", "sum"] = "product"
-    """How experience moves a disposition."""
+def _rule(key: str) -> Any:
+    """The field of a key that names a rule. The first stock rule is its default."""
+    stock = STOCK_RULES[key]
+    choices = [{"enum": list(stock)}, {"pattern": f"^{_USERS_RULE}$"}]
+    return Field(stock[0], json_schema_extra={"anyOf": choices})  # type: ignore[dict-item]
+
+
+class MindSettings(
+    SumSettings, MeanSettings, SourceValleySettings, HebbSettings, ContrastSettings, MatrixSettings
+):
+    """Further keys are allowed only beside a rule of the user's, which must declare them."""
+
+    model_config = ConfigDict(extra="allow", json_schema_extra={"additionalProperties": False})
+
+    speech: str = _rule("speech")
+    """The rule by which words are learnt: matrix, contrast, hebb, or "package.module:name"."""
+    valleys: str = _rule("valleys")
+    """The rule by which W grows: projection, source, or "package.module:name"."""
+    valuation: str = _rule("valuation")
+    """The rule by which a touch is appraised: mean, or "package.module:name"."""
+    growth: str = _rule("growth")
+    """The rule by which experience moves a disposition: product, sum, or "package.module:name"."""
+    convert: bool = False
+    """True makes a stored mind speak by `speech`. Otherwise it keeps the rule that it had."""
+    own: dict[str, JsonValue] = Field({}, max_length=1000)
+    """Settings for a mind of your own, which gets them as keyword arguments."""
+
     learning: bool = True
     """False for a control that stays as it was born."""
 
+    deaf: bool = False
+    """True for a control that takes in no voice."""
     attractor: bool = True
     """False leaves W out of settling."""
     puzzlement: bool = True
@@ -42,8 +83,6 @@ class MindSettings(Settings):
     """ART-1's ρ. Above 5/6, each appearance has an entry of its own."""
     hunch: Level = 0.3
     """The size of the first worth of an appearance, good or bad."""
-    appraisal: Level = 0.2
-    """The least share by which a touch moves a worth."""
     extinction: Level = 0.04
     """The worth gained in each meeting by a shunned thing that has never hurt."""
     imitation_rate: Level = 0.1
@@ -67,23 +106,9 @@ class MindSettings(Settings):
     """The noise in each step of settling."""
     threshold: Level = 0.4
     """How far a stance cell must be on to move the robot."""
-    calm_rate: Level = 0.05
-    """η, how fast W learns."""
-    frightened_rate: Level = 0.3
-    """η when alert or fleeing."""
-    social_rate: Level = 0.02
-    """η_s, how fast W learns what is only heard."""
-    forgetting: Level = 0.0005
-    """γ, the share of W that fades at each lesson."""
     jolt: Amount = 0.5
     """The noise put into the activation of a restored mind."""
 
-    word_rate: Level = 0.06
-    """η of speech: how far one clear hearing moves a word."""
-    coinage: Level = 0.005
-    """The claim of a word that the robot has made up and never heard."""
-    word_forgetting: Level = 0.06
-    """γ of `hebb` speech."""
     topic_distance: Span = 11.0
     """How far from a speaker its topic is looked for."""
     topic_time: Span = 70.0
@@ -94,8 +119,6 @@ class MindSettings(Settings):
     """The chance of passing on a frightening word."""
     breath: Amount = 4.0
     """The least ticks between two words."""
-    synonymy: Level = 0.4
-    """A word is understood if its claim is this share of the entry's best."""
     likely_topic: Level = 0.25
     """A topic less likely than this is not learnt from."""
 
@@ -194,8 +217,42 @@ class MindSettings(Settings):
     @property
     def user_rules(self) -> list[str]:
         """The rules that are named as `package.module:name`."""
-        return [rule for rule in (self.speech, self.growth) if ":" in rule]
+        return [rule for key in STOCK_RULES if ":" in (rule := getattr(self, key))]
 
-    def packed(self) -> np.ndarray:
-        switches = {"hebb": self.speech == "hebb", "additive": self.growth == "sum"}
-        return pack(self.model_dump(exclude={"speech", "growth"}) | switches)
+    def switches(self) -> dict[str, bool]:
+        """The choices that are words, as a kernel can read them."""
+        return {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, table: Any) -> Any:
+        if isinstance(table, dict) and any(":" in str(table.get(key)) for key in STOCK_RULES):
+            return table
+        return super()._refuse_unknown_keys(table)  # type: ignore[operator]
+
+    @model_validator(mode="after")
+    def _rules_are_known(self) -> "MindSettings":
+        for key, stock in STOCK_RULES.items():
+            if (rule := getattr(self, key)) not in stock and not re.fullmatch(_USERS_RULE, rule):
+                raise ValueError(
+                    f"{key} must be {', '.join(stock)} or package.module:name, not {rule!r:.60}"
+                )
+        return self
+
+
+class PackedSettings(MindSettings):
+    """The settings as kernels get them, in one record. Only the type checker uses this class."""
+
+    # Where the steps of a user's rules lie in memory.
+    say_at: float
+    hear_at: float
+    learn_at: float
+    said_at: float
+    deepen_at: float
+    appraise_at: float
+    grow_at: float
+
+
+def for_living_minds(changes: Mapping[str, Any]) -> dict[str, Any]:
+    """A fork's changes of a scenario. If they name a speech rule, the living take it too."""
+    return ({"mind.convert": True} if "mind.speech" in changes else {}) | dict(changes)

@@ -3,21 +3,25 @@
     E(x) = ½|x|² - g(m)/2 · xᵀW x + λ/2 |x - c|² + κ/2 |x - ẑ|²
 
 under the cue c of what is seen and ẑ of what is heard. Where it lands is what the robot makes of
-them. W grows by the projection rule: it learns the part of x that it does not yet recall.
+them. W grows by the rule that `mind.valleys` names.
 """
+
+import numpy as np
 
 from atron.base.jit import Record, kernel
 from atron.base.rng import jitter
-from atron.robot.memory.correlation import field, project
+from atron.robot.memory.correlation import field
 from atron.robot.mind.perception import leave_trace
-from atron.robot.mind.state import ALERT, APPROACH, AVOID, CELLS, FLEEING, NONE
+from atron.robot.mind.settings import PackedSettings
+from atron.robot.mind.state import APPROACH, AVOID, CELLS, FLEEING, NONE, State
 from atron.robot.mind.world_memory import nearest_core
 
 SWEEPS = 6
+REST_ROUNDS = 2
 
 
 @kernel
-def settle(mind: Record, settings: Record, felt: Record, seen: int, voice: int) -> int:
+def settle(mind: State, settings: PackedSettings, felt: Record, seen: int, voice: int) -> int:
     """Settle under trace `seen` and the percept's `voice`. Returns the trace that won, or NONE."""
     cue_pull = 0.0 if seen == NONE else settings.cue_pull
     voice_pull = 0.0 if voice == NONE else settings.voice_pull
@@ -40,11 +44,12 @@ def settle(mind: Record, settings: Record, felt: Record, seen: int, voice: int) 
     if won != NONE:
         approach, avoid = x[APPROACH] > settings.threshold, x[AVOID] > settings.threshold
         mind.traces[won].urge = -1.0 if avoid else 1.0 if approach else 0.0
+    mind.recalled = NONE if won == NONE else mind.traces[won].entry
     return won
 
 
 @kernel
-def descend(mind: Record, settings: Record, cue_pull: float, voice_pull: float) -> None:
+def descend(mind: State, settings: PackedSettings, cue_pull: float, voice_pull: float) -> None:
     x, weights = mind.activation, mind.weights
     gain = settings.fleeing_gain if mind.mode == FLEEING else settings.calm_gain
     gain *= settings.attractor
@@ -57,12 +62,13 @@ def descend(mind: Record, settings: Record, cue_pull: float, voice_pull: float) 
 
 
 @kernel
-def grow(mind: Record, settings: Record, seen: bool) -> None:
-    """Deepen the valley in which x has landed: faster in fright, slower on hearsay."""
-    frightened = mind.mode == ALERT or mind.mode == FLEEING
-    rate = settings.frightened_rate if frightened else settings.calm_rate
-    for cell in range(CELLS):
-        mind.spare[0, cell] = 1.0 if mind.activation[cell] > 0 else -1.0
-        for other in range(CELLS):
-            mind.weights[cell, other] *= 1 - settings.forgetting
-    project(mind.weights, mind.spare[0], rate if seen else settings.social_rate, mind.spare[1])
+def come_to_rest(mind: State, settings: PackedSettings) -> int:
+    """Settle with no cue. Returns the entry in whose valley x ends, or NONE if it has faded."""
+    for _ in range(REST_ROUNDS):
+        descend(mind, settings, 0.0, 0.0)
+    return nearest_core(mind, mind.activation)
+
+
+def energy(weights: np.ndarray, x: np.ndarray) -> float:
+    """The depth -½ xᵀW x of the valley at x."""
+    return float(-x @ weights @ x / 2)

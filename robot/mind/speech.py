@@ -1,34 +1,33 @@
-"""Speech: a word for each entry, an entry for each word, and how hearing changes both.
+"""Speech: when a robot speaks, what it makes of a voice, and what it takes a word's topic to be.
 
-`hebb` ties cores to the five bits of a word through one matrix:
-
-    speak y = sgn(M z)      hear ẑ = sgn(Mᵀ y)      learn M ← (1 - γ) M + η y zᵀ
-
-`contrast` keeps each entry's claim on each word. A hearing moves one claim toward 1 and its rivals
-toward 0: the entry's other words, and the word's other entries. An entry says its best word that
-no other entry claims more strongly. One that has none starts from sgn(M z).
+Which word goes with which entry is up to the rule that `mind.speech` names (rules/).
 """
 
 import math
 
 from atron.base.jit import Record, kernel
 from atron.base.rng import uniform
-from atron.protocol.senses import SILENCE, WORD_BITS, WORDS
+from atron.protocol.senses import SILENCE
 from atron.robot.mind.perception import apart, leave_trace, oldest
-from atron.robot.mind.state import CELLS, ECHOES, LONG_AGO, NONE, TRACES
+from atron.robot.mind.rules import steps
+from atron.robot.mind.rules.declarations import OWN_CORE
+from atron.robot.mind.settings import PackedSettings
+from atron.robot.mind.state import CELLS, ECHOES, LONG_AGO, NONE, TRACES, State
+from atron.robot.mind.world_memory import nearest_core
 
 
 @kernel
-def hear(mind: Record, settings: Record, felt: Record) -> int:
+def hear(mind: State, settings: PackedSettings, felt: Record) -> int:
     """Put ẑ of the nearest voice that means anything into `mind.heard`. Returns it, or NONE."""
     understood = NONE
-    for index in range(felt.n_voices):
+    for index in range(0 if settings.deaf else felt.n_voices):
         voice = felt.voices[index]
         echo = mind.echoes[oldest(mind.echoes)]
         echo.word, echo.x, echo.y, echo.time = voice.what, voice.x, voice.y, mind.age
         if understood != NONE:
             continue
-        if decode(mind, settings, voice.what):
+        mind.last_word, mind.last_meaning = voice.what, understand(mind, settings, voice.what)
+        if mind.last_meaning != NONE:
             understood = index
         elif settings.puzzlement and settings.learning:  # go and see what it is about
             mind.traces[leave_trace(mind, NONE, voice.x, voice.y, False)].urge = 1.0
@@ -36,7 +35,7 @@ def hear(mind: Record, settings: Record, felt: Record) -> int:
 
 
 @kernel
-def speak(mind: Record, settings: Record, felt: Record, minded: int) -> int:
+def speak(mind: State, settings: PackedSettings, felt: Record, minded: int) -> int:
     """Name what has just come to mind, and now and then what stays there."""
     if minded == NONE:
         return SILENCE
@@ -49,61 +48,27 @@ def speak(mind: Record, settings: Record, felt: Record, minded: int) -> int:
     if trace.entry == NONE or mind.age - mind.spoke < settings.breath or uniform(mind) >= chance:
         return SILENCE
     mind.spoke = mind.age
-    word = word_for(mind, settings, trace.entry)
-    if settings.learning and not settings.hebb and mind.claims[trace.entry, word] == 0:
-        mind.claims[trace.entry, word] = settings.coinage
+    word = steps.say(mind, settings, trace.entry)
+    if settings.learning:
+        steps.said(mind, settings, trace.entry, word)
     return word
 
 
 @kernel
-def word_for(mind: Record, settings: Record, entry: int) -> int:
-    first = 0
-    for bit in range(WORD_BITS):
-        level = 0.0
-        for cell in range(CELLS):
-            level += mind.voice[bit, cell] * mind.cores[entry, cell]
-        first |= (level > 0) << bit
-    if settings.hebb:
-        return first
-    best, most = first, -1.0
-    for step in range(WORDS):
-        word = first ^ step
-        claim = mind.claims[entry, word]
-        if claim > most and claim >= mind.claims[claimant(mind, word), word]:
-            best, most = word, claim
-    return best
-
-
-@kernel
-def claimant(mind: Record, word: int) -> int:
-    strongest = 0
-    for entry in range(mind.entries):
-        if mind.claims[entry, word] > mind.claims[strongest, word]:
-            strongest = entry
-    return strongest
-
-
-@kernel
-def decode(mind: Record, settings: Record, word: int) -> bool:
-    if settings.hebb:
-        for cell in range(CELLS):
-            level = 0.0
-            for bit in range(WORD_BITS):
-                level += mind.voice[bit, cell] * (1 if word >> bit & 1 else -1)
-            mind.heard[cell] = 1.0 if level > 0 else -1.0
-        return True
-    entry, best = claimant(mind, word), 0.0
-    for other in range(WORDS):
-        best = max(best, mind.claims[entry, other])
-    if mind.claims[entry, word] <= settings.synonymy * best:
-        return False
+def understand(mind: State, settings: PackedSettings, word: int) -> int:
+    """Put a word's core ẑ into `mind.heard`. Returns the entry that it stands for, or NONE."""
+    entry = steps.hear(mind, settings, word)
+    if entry == OWN_CORE:
+        return nearest_core(mind, mind.heard)
+    if not 0 <= entry < mind.entries:
+        return NONE
     for cell in range(CELLS):
         mind.heard[cell] = mind.cores[entry, cell]
-    return True
+    return entry
 
 
 @kernel
-def learn_words(mind: Record, settings: Record) -> None:
+def learn_words(mind: State, settings: PackedSettings) -> None:
     """Take as a word's topic the thing seen nearest its speaker, a little before or after it."""
     for slot in range(ECHOES):
         echo = mind.echoes[slot]
@@ -121,25 +86,6 @@ def learn_words(mind: Record, settings: Record) -> None:
         if topic != NONE:
             trace = mind.traces[topic]
             # A word other than its own calls for an answer, whichever of the two it then says.
-            trace.fresh |= word_for(mind, settings, trace.entry) != echo.word
-            tie(mind, settings, trace.entry, echo.word, likeliest)
+            trace.fresh |= steps.say(mind, settings, trace.entry) != echo.word
+            steps.learn(mind, settings, trace.entry, echo.word, likeliest)
             echo.time = LONG_AGO
-
-
-@kernel
-def tie(mind: Record, settings: Record, entry: int, word: int, likely: float) -> None:
-    rate = settings.word_rate * likely
-    if settings.hebb:
-        for bit in range(WORD_BITS):
-            for cell in range(CELLS):
-                mind.voice[bit, cell] *= 1 - settings.word_forgetting * likely
-                mind.voice[bit, cell] += (
-                    rate * (1 if word >> bit & 1 else -1) * mind.cores[entry, cell]
-                )
-        return
-    claim = mind.claims[entry, word]
-    for other in range(WORDS):
-        mind.claims[entry, other] *= 1 - rate
-    for other in range(mind.entries):
-        mind.claims[other, word] *= 1 - rate
-    mind.claims[entry, word] = claim + rate * (1 - claim)

@@ -5,19 +5,19 @@ A robot is told of no village and no store. Home is wherever its fatigue has fal
 
 from atron.base.jit import Record, kernel
 from atron.robot.mind.perception import apart, oldest
-from atron.robot.mind.state import FOOD, LONG_AGO, NONE, RELIEF, REST, SPOTS
+from atron.robot.mind.state import FOOD, LONG_AGO, NONE, RELIEF, REST, SPOTS, State
 
 SAME_SPOT = 14.0
 LIGHTENED = 0.6  # a load that falls to this share of itself between two percepts was left
 
 
 @kernel
-def relieved(mind: Record, felt: Record) -> bool:
+def relieved(mind: State, felt: Record) -> bool:
     return bool(felt.load > 0 and felt.load < LIGHTENED * mind.load)
 
 
 @kernel
-def learn_spots(mind: Record, felt: Record) -> None:
+def learn_spots(mind: State, felt: Record) -> None:
     if felt.fatigue < mind.fatigue and felt.ground[0] == mind.underfoot:
         mark(mind, REST, felt.x, felt.y, 0.2)
     if relieved(mind, felt):
@@ -27,24 +27,24 @@ def learn_spots(mind: Record, felt: Record) -> None:
 
 
 @kernel
-def mark(mind: Record, comfort: int, x: float, y: float, rate: float) -> None:
+def mark(mind: State, comfort: int, x: float, y: float, rate: float) -> None:
     """Move the spot that is about here toward (x, y), or put a new one over the oldest."""
     for slot in range(SPOTS):
-        spot = mind.spots[comfort, slot]
+        spot = mind.spots[comfort][slot]
         if spot.time > LONG_AGO and apart(x, y, spot.x, spot.y) < SAME_SPOT:
             spot.x, spot.y = spot.x + rate * (x - spot.x), spot.y + rate * (y - spot.y)
             spot.time, spot.doubt = mind.age, 0.0
             return
-    spot = mind.spots[comfort, oldest(mind.spots[comfort])]
+    spot = mind.spots[comfort][oldest(mind.spots[comfort])]
     spot.x, spot.y, spot.time, spot.doubt = x, y, mind.age, 0.0
 
 
 @kernel
-def nearest_spot(mind: Record, comfort: int, x: float, y: float) -> int:
+def nearest_spot(mind: State, comfort: int, x: float, y: float) -> int:
     """Its slot, or NONE. A spot that has been hard to reach counts as farther."""
     nearest, least = NONE, 1e300
     for slot in range(SPOTS):
-        spot = mind.spots[comfort, slot]
+        spot = mind.spots[comfort][slot]
         distance = apart(x, y, spot.x, spot.y) + spot.doubt
         if spot.time > LONG_AGO and distance < least:
             nearest, least = slot, distance

@@ -1,7 +1,10 @@
 """All that a mind holds, as one record. Times are in ticks of the robot's own age."""
 
+from typing import Annotated
+
 import numpy as np
 
+from atron.base.records import Rows
 from atron.protocol.senses import ATTRIBUTES, GROUNDS, WORD_BITS, WORDS
 
 NONE = -1
@@ -25,103 +28,128 @@ COMFORTS = ("rest", "relief", "food")
 REST, RELIEF, FOOD = range(len(COMFORTS))
 SPOTS = 4  # of each comfort
 
+# The last two lead to a known spot, by a lived way if there is one.
+ERRANDS = ("wandering", "straying", "following", "revisiting", "homing")
+WANDERING, STRAYING, FOLLOWING, REVISITING, HOMING = range(len(ERRANDS))
+
 SIDE = 8  # of the map of places
 PLACES = SIDE * SIDE
 TRACES = 24
 ECHOES = 8
 
-_AT = [("x", "f8"), ("y", "f8")]
 
-TRACE = np.dtype(  # the whereabouts of something lately seen or heard of
-    [
-        *_AT,
-        ("time", "f8"),
-        ("urge", "f8"),  # from -1, away from it, to +1, toward it
-        ("entry", "i8"),
-        ("seen", "?"),
-        ("fresh", "?"),  # not yet attended to
-    ],
-    align=True,
-)
-ECHO = np.dtype([*_AT, ("time", "f8"), ("word", "i8")])  # a word whose topic is still open
-SPOT = np.dtype([*_AT, ("time", "f8"), ("doubt", "f8")])
+class Memory:
+    """Where and when something was."""
 
-MIND = np.dtype(
-    [
-        ("chance", "u8"),
-        ("age", "f8"),
-        ("elapsed", "f8"),  # since the last percept
-        # The last percept.
-        ("tick", "i8"),
-        *_AT,
-        ("load", "f8"),
-        ("fatigue", "f8"),
-        ("underfoot", "i8"),
-        # WorldMemory.
-        ("entries", "i8"),
-        ("templates", "u8", (ENTRIES, 1)),
-        ("cores", "f8", (ENTRIES, CELLS)),
-        ("worth", "f8", ENTRIES),
-        ("touches", "f8", ENTRIES),
-        # Settling.
-        ("weights", "f8", (CELLS, CELLS)),
-        ("activation", "f8", CELLS),
-        ("mode", "i8"),
-        # Speech.
-        ("voice", "f8", (WORD_BITS, CELLS)),  # M
-        ("claims", "f4", (ENTRIES, WORDS)),
-        ("echoes", ECHO, ECHOES),
-        ("spoke", "f8"),
-        # What is about.
-        ("traces", TRACE, TRACES),
-        ("other_x", "f8"),  # where another robot was last seen or heard
-        ("other_y", "f8"),
-        ("other_seen", "f8"),
-        ("other_sensed", "f8"),
-        ("fellow", "i8"),  # the entry of the robot last seen
-        ("fortune", "f8", 2),  # food less pain per tick: alone, and in company
-        # Places and the World Image.
-        ("places", "f8", (2, PLACES)),
-        ("place", "i8"),
-        ("step_from", "i8"),  # the step of a way that is being taken, toward place `step_goal`
-        ("step_to", "i8"),
-        ("step_goal", "i8"),
-        ("step_x", "f8"),
-        ("step_y", "f8"),
-        ("links", "i1", (PLACES, PLACES)),  # [to, from]
-        ("ways", "f4", (PLACES, PLACES, 2)),
-        ("spots", SPOT, (len(COMFORTS), SPOTS)),
-        ("barred", "f8", GROUNDS),
-        # Dispositions.
-        ("dispositions", "f8", len(DISPOSITIONS)),  # logarithms
-        ("episodes", "i8", len(DISPOSITIONS)),
-        ("troubles", "f8", (len(DISPOSITIONS), EPISODES)),
-        ("reflected", "f8", len(DISPOSITIONS)),
-        ("startled", "f8"),
-        # What it is doing.
-        ("errand", "i8"),
-        ("goal_x", "f8"),
-        ("goal_y", "f8"),
-        ("since", "f8"),
-        ("until", "f8"),
-        ("carrying", "?"),
-        ("fed", "f8"),
-        ("rested", "f8"),
-        ("to_x", "f8"),
-        ("to_y", "f8"),
-        # Room to work in, since kernels allocate nothing.
-        ("pattern", "u8", 1),
-        ("cue", "f8", CELLS),
-        ("heard", "f8", CELLS),
-        ("spare", "f8", (2, CELLS)),
-        ("per_place", "f8", PLACES),
-        ("waves", "i1", (3, PLACES)),
-    ],
-    align=True,
-)
+    x: float
+    y: float
+    time: float
+
+
+class Trace(Memory):
+    """The whereabouts of something lately seen or heard of."""
+
+    urge: float  # from -1, away from it, to +1, toward it
+    entry: int
+    seen: bool
+    fresh: bool  # not yet attended to
+
+
+class Echo(Memory):
+    """A word whose topic is still open."""
+
+    word: int
+
+
+class Spot(Memory):
+    """A place where the body has felt better."""
+
+    doubt: float
+
+
+class Shared:
+    """The part of a mind that a learning rule works on (docs/rules.md)."""
+
+    chance: np.uint64  # the state of its random numbers
+    age: float
+    mode: int
+    # WorldMemory.
+    entries: int
+    cores: Annotated[np.ndarray, "f8", (ENTRIES, CELLS)]
+    worth: Annotated[np.ndarray, "f8", ENTRIES]
+    touches: Annotated[np.ndarray, "f8", ENTRIES]
+    # Settling.
+    weights: Annotated[np.ndarray, "f8", (CELLS, CELLS)]  # W
+    activation: Annotated[np.ndarray, "f8", CELLS]
+    heard: Annotated[np.ndarray, "f8", CELLS]  # ẑ, the core that the last word was taken for
+    # Speech.
+    voice: Annotated[np.ndarray, "f8", (WORD_BITS, CELLS)]  # M
+    spare: Annotated[np.ndarray, "f8", (2, CELLS)]  # room to work in; kernels allocate nothing
+
+
+class State(Shared):
+    elapsed: float  # since the last percept
+    # The last percept.
+    tick: int
+    x: float
+    y: float
+    load: float
+    fatigue: float
+    underfoot: int
+    # WorldMemory.
+    templates: Annotated[np.ndarray, "u8", (ENTRIES, 1)]
+    recalled: int  # the entry that last came to mind
+    # Speech.
+    echoes: Annotated[Rows[Echo], ECHOES]
+    last_word: int  # that it heard
+    last_meaning: int  # the entry that it took that word for
+    spoke: float
+    # What is about.
+    traces: Annotated[Rows[Trace], TRACES]
+    other_x: float  # where another robot was last seen or heard
+    other_y: float
+    other_seen: float
+    other_sensed: float
+    fellow: int  # the entry of the robot last seen
+    fortune: Annotated[np.ndarray, "f8", 2]  # food less pain per tick: alone, and in company
+    # Places and the World Image.
+    places: Annotated[np.ndarray, "f8", (2, PLACES)]
+    place: int
+    step_from: int  # the step of a way that is being taken, toward place `step_goal`
+    step_to: int
+    step_goal: int
+    step_x: float
+    step_y: float
+    links: Annotated[np.ndarray, "i1", (PLACES, PLACES)]  # [to, from]
+    ways: Annotated[np.ndarray, "f4", (PLACES, PLACES, 2)]
+    spots: Annotated[Rows[Rows[Spot]], (len(COMFORTS), SPOTS)]
+    barred: Annotated[np.ndarray, "f8", GROUNDS]
+    # Dispositions.
+    dispositions: Annotated[np.ndarray, "f8", len(DISPOSITIONS)]  # logarithms
+    episodes: Annotated[np.ndarray, "i8", len(DISPOSITIONS)]
+    troubles: Annotated[np.ndarray, "f8", (len(DISPOSITIONS), EPISODES)]
+    reflected: Annotated[np.ndarray, "f8", len(DISPOSITIONS)]
+    startled: float
+    # What it is doing.
+    errand: int
+    goal_x: float
+    goal_y: float
+    since: float
+    until: float
+    carrying: bool
+    fed: float
+    rested: float
+    to_x: float
+    to_y: float
+    # More room to work in.
+    pattern: Annotated[np.ndarray, "u8", 1]
+    cue: Annotated[np.ndarray, "f8", CELLS]
+    per_place: Annotated[np.ndarray, "f8", PLACES]
+    waves: Annotated[np.ndarray, "i1", (3, PLACES)]
+
 
 # What experience has shaped, and drift may blur.
-WEIGHTS = ("weights", "worth", "voice", "claims", "places", "dispositions")
+WEIGHTS = ("weights", "worth", "voice", "exceptions", "claims", "places", "dispositions")
 
 
 def check(mind: np.void) -> None:
@@ -129,7 +157,12 @@ def check(mind: np.void) -> None:
     indices = {
         "entries": (mind["entries"], 0, ENTRIES + 1),
         "mode": (mind["mode"], 0, len(MODES)),
+        "errand": (mind["errand"], 0, len(ERRANDS)),
+        "words": (mind["words"], 0, WORDS),
+        "step_goal": (mind["step_goal"], 0, PLACES),
         "episodes": (mind["episodes"], 0, 2**62),
+        "recalled": (mind["recalled"], NONE, ENTRIES),
+        "last_meaning": (mind["last_meaning"], NONE, ENTRIES),
         "fellow": (mind["fellow"], NONE, ENTRIES),
         "place": (mind["place"], NONE, PLACES),
         "step_from": (mind["step_from"], 0, PLACES),
@@ -140,7 +173,7 @@ def check(mind: np.void) -> None:
     for name, (values, least, beyond) in indices.items():
         if not np.all((least <= values) & (values < beyond)):
             raise ValueError(f"{name} is out of range")
-    floats = (name for name in MIND.names or () if MIND[name].base.kind == "f")
+    floats = (name for name in mind.dtype.names or () if mind.dtype[name].base.kind == "f")
     for name in floats:
         if not np.isfinite(mind[name]).all():
             raise ValueError(f"{name} is not finite")

@@ -14,14 +14,15 @@ from atron.base.rng import jitter
 from atron.protocol.senses import LONGEST_SLEEP
 from atron.robot.mind.dispositions import weight
 from atron.robot.mind.perception import apart
-from atron.robot.mind.state import CAUTION, TRACES
+from atron.robot.mind.settings import PackedSettings
+from atron.robot.mind.state import CAUTION, TRACES, State
 
 HEADINGS = np.array([(math.cos(k * math.tau / 16), math.sin(k * math.tau / 16)) for k in range(16)])
 STRIDE = LONGEST_SLEEP + 1.0  # far enough that arriving does not wake the robot early
 
 
 @kernel
-def dread(mind: Record, settings: Record, x: float, y: float, margin: float) -> float:
+def dread(mind: State, settings: PackedSettings, x: float, y: float, margin: float) -> float:
     """How deep (x, y) lies within the berth, plus `margin`, given to feared things."""
     wary = settings.wariness + settings.caution_distance * weight(mind, CAUTION) + margin
     depth = 0.0
@@ -34,7 +35,7 @@ def dread(mind: Record, settings: Record, x: float, y: float, margin: float) -> 
 
 
 @kernel
-def learn_ground(mind: Record, felt: Record) -> None:
+def learn_ground(mind: State, felt: Record) -> None:
     """Ground that has stopped the robot seems barred, until it has stood on it."""
     if felt.blocked:
         mind.barred[ahead(felt, mind.to_x, mind.to_y)] = 1.0
@@ -49,7 +50,9 @@ def ahead(felt: Record, x: float, y: float) -> int:
 
 
 @kernel
-def steer(mind: Record, settings: Record, felt: Record, x: float, y: float, keen: float) -> None:
+def steer(
+    mind: State, settings: PackedSettings, felt: Record, x: float, y: float, keen: float
+) -> None:
     """Set the position to act on. `keen` is the weight of the goal (x, y)."""
     mind.to_x, mind.to_y = x, y
     distance = apart(felt.x, felt.y, x, y)

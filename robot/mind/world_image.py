@@ -10,26 +10,30 @@ A way to any goal is a chain of recalls, backward from the goal until it reaches
 """
 
 import math
+from typing import Any
 
-from atron.base.jit import Record, kernel
+import numpy as np
+
+from atron.base.jit import Cell, Record, kernel
 from atron.robot.memory.correlation import associate, recall
 from atron.robot.memory.kohonen import nearest, update
 from atron.robot.mind.perception import apart
-from atron.robot.mind.state import NONE, PLACES, SIDE
+from atron.robot.mind.settings import PackedSettings
+from atron.robot.mind.state import NONE, PLACES, SIDE, State
 
 FIRMEST = 4  # a tie's count stays within this of 0, so a changed world is soon relearnt
 STEP = 2.0  # standing about teaches the map nothing
 
 
 @kernel
-def place_of(mind: Record, x: float, y: float) -> int:
+def place_of(mind: State, x: float, y: float) -> int:
     point = mind.spare[0, :2]
     point[0], point[1] = x, y
     return nearest(mind.places, point, mind.per_place)
 
 
 @kernel
-def learn_way(mind: Record, settings: Record, felt: Record) -> None:
+def learn_way(mind: State, settings: PackedSettings, felt: Record) -> None:
     if mind.tick == 0:
         for cell in range(PLACES):
             mind.places[0, cell] = felt.x + settings.place_spacing * (cell % SIDE - (SIDE - 1) / 2)
@@ -57,7 +61,7 @@ def learn_way(mind: Record, settings: Record, felt: Record) -> None:
 
 
 @kernel
-def link(mind: Record, start: int, end: int, count: int) -> None:
+def link(mind: State, start: int, end: int, count: int) -> None:
     if abs(mind.links[end, start] + count) <= FIRMEST:
         for cell in range(PLACES):
             mind.waves[0, cell], mind.waves[1, cell] = cell == end, cell == start
@@ -65,7 +69,7 @@ def link(mind: Record, start: int, end: int, count: int) -> None:
 
 
 @kernel
-def way_to(mind: Record, x: float, y: float) -> tuple[float, float]:
+def way_to(mind: State, x: float, y: float) -> tuple[float, float]:
     """The next position on a lived way to (x, y); that position itself if no way is known."""
     goal, here = place_of(mind, x, y), mind.place
     if here == goal:
@@ -91,7 +95,7 @@ def way_to(mind: Record, x: float, y: float) -> tuple[float, float]:
 
 
 @kernel
-def step_into(mind: Record, x: float, y: float) -> tuple[float, float]:
+def step_into(mind: State, x: float, y: float) -> tuple[float, float]:
     """Of the actions that have led from here into the wave, the one that ends nearest (x, y)."""
     least = math.inf
     for cell in range(PLACES):
@@ -101,3 +105,21 @@ def step_into(mind: Record, x: float, y: float) -> tuple[float, float]:
             if left < least:
                 least, mind.step_to, mind.step_x, mind.step_y = left, cell, way_x, way_y
     return mind.step_x, mind.step_y
+
+
+def planned_way(state: Any) -> list[list[float]]:
+    """The positions that the robot would walk to in turn, on the way that it is taking now."""
+    if state["step_to"] == NONE:
+        return []
+    cell = np.array([state])
+    way = [[float(state["step_x"]), float(state["step_y"])]]
+    while cell["step_to"] not in (NONE, cell["step_goal"]) and len(way) < PLACES:
+        way.append(list(_next_step(cell)))
+    return way
+
+
+@kernel
+def _next_step(own: Cell) -> tuple[float, float]:
+    mind = own[0]
+    mind.place, mind.step_to = mind.step_to, NONE
+    return way_to(mind, mind.goal_x, mind.goal_y)

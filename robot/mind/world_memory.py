@@ -1,26 +1,25 @@
 """WorldMemory: an entry for each appearance, and the stance that the robot has learnt toward it.
 
-ART-1 sorts appearances, complement coded. An entry's worth is the running mean of what touching
-it has felt like,
-
-    worth ← worth + max(1 / touches, η) · (food - pain - worth),
-
-and its core is the appearance with three cells of stance: avoid, approach, touched.
+ART-1 sorts appearances, complement coded. An entry's worth is what touching it has felt like, by
+the rule that `mind.valuation` names. Its core is the appearance with three cells of stance: avoid,
+approach, touched.
 """
 
 import numpy as np
 
-from atron.base.jit import Record, kernel
+from atron.base.jit import kernel
 from atron.base.rng import jitter
 from atron.robot.memory.resonance import UNCLASSIFIED, present
-from atron.robot.mind.state import APPROACH, AVOID, CELLS, LOOKS, NONE, TOUCHED
+from atron.robot.mind.rules import steps
+from atron.robot.mind.settings import PackedSettings
+from atron.robot.mind.state import APPROACH, AVOID, CELLS, LOOKS, NONE, TOUCHED, State
 
 INDIFFERENCE = 0.02  # a worth nearer to 0 than this is neither sought nor shunned
 ALL_LOOKS = 2**LOOKS - 1
 
 
 @kernel
-def recognise(mind: Record, settings: Record, appearance: int) -> int:
+def recognise(mind: State, settings: PackedSettings, appearance: int) -> int:
     """The entry for an appearance. A new one gets the stance that W completes its looks with."""
     mind.pattern[0] = appearance | (appearance ^ ALL_LOOKS) << LOOKS
     entry = present(mind.templates, mind.entries, mind.pattern, 2 * LOOKS, settings.vigilance)
@@ -37,7 +36,7 @@ def recognise(mind: Record, settings: Record, appearance: int) -> int:
 
 
 @kernel
-def revalue(mind: Record, entry: int, worth: float) -> None:
+def revalue(mind: State, entry: int, worth: float) -> None:
     mind.worth[entry] = worth = min(1.0, max(-1.0, worth))
     mind.cores[entry, AVOID] = 1.0 if worth < -INDIFFERENCE else -1.0
     mind.cores[entry, APPROACH] = 1.0 if worth > INDIFFERENCE else -1.0
@@ -45,22 +44,21 @@ def revalue(mind: Record, entry: int, worth: float) -> None:
 
 
 @kernel
-def appraise(mind: Record, settings: Record, entry: int, feeling: float) -> None:
+def appraise(mind: State, settings: PackedSettings, entry: int, feeling: float) -> None:
     """Learn from a touch."""
     mind.touches[entry] += 1
-    rate = max(1 / mind.touches[entry], settings.appraisal)
-    revalue(mind, entry, mind.worth[entry] + rate * (feeling - mind.worth[entry]))
+    revalue(mind, entry, steps.appraise(mind, settings, entry, feeling))
 
 
 @kernel
-def suppose(mind: Record, entry: int, change: float) -> None:
+def suppose(mind: State, entry: int, change: float) -> None:
     """Move the worth of a thing that has never been touched. Any touch outweighs this."""
     if mind.touches[entry] == 0:
         revalue(mind, entry, mind.worth[entry] + change)
 
 
 @kernel
-def nearest_core(mind: Record, pattern: np.ndarray) -> int:
+def nearest_core(mind: State, pattern: np.ndarray) -> int:
     """The entry whose core overlaps `pattern` most, or NONE if none does."""
     nearest, most = NONE, 0.0
     for entry in range(mind.entries):

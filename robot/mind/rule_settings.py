@@ -1,0 +1,82 @@
+"""The settings of the stock learning rules. They lie apart from the rules, which load numba."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from atron.base.settings import Level, Settings
+
+Amount = Annotated[float, Field(ge=0, le=1e6)]
+Span = Annotated[float, Field(ge=1e-6, le=1e6)]
+
+
+class MatrixSettings(Settings):
+    matrix_rate: Level = 0.15
+    """η of `matrix` speech: the share of a word's error that one clear hearing takes out of M."""
+    exception_rate: Level = 0.05
+    """The share that it takes out of the entry's own exception."""
+    regularity: Level = 0.01
+    """The share of that exception that fades with it."""
+    matrix_forgetting: Level = 0.001
+    """The share of M that fades with it."""
+    first_hearings: Amount = 1.0
+    """What an entry's first hearing adds to these rates; the nth adds 1/n of it."""
+    inhibition: Amount = 2.0
+    """How hard a word is pushed away from another entry's."""
+    nearness: Level = 0.3
+    """How much a word that is one bit away crowds a word, against 1 for the same word."""
+    least_match: Amount = 1.5
+    """How well a word must match an entry's, out of 5, to be understood."""
+    linear: Level = 0.0
+    stance_share: Level = 0.0
+    sparse: Level = 0.0
+    dead: Level = 0.0
+    settled: Span = 1e6
+
+
+class WordRateSettings(Settings):
+    word_rate: Level = 0.06
+    """η of `contrast` and `hebb` speech: how far one clear hearing moves a word."""
+
+
+class ContrastSettings(WordRateSettings):
+    coinage: Level = 0.005
+    """The claim of a word that the robot has made up and never heard."""
+    synonymy: Level = 0.4
+    """A word is understood if its claim is this share of the entry's best."""
+
+
+class HebbSettings(WordRateSettings):
+    word_forgetting: Level = 0.06
+    """γ of `hebb` speech."""
+
+
+class ValleySettings(Settings):
+    calm_rate: Level = 0.05
+    """η, how fast W learns."""
+    frightened_rate: Level = 0.3
+    """η when alert or fleeing."""
+    social_rate: Level = 0.02
+    """η_s, how fast W learns what is only heard."""
+    forgetting: Level = 0.0005
+    """γ, the share of W that fades at each lesson."""
+
+
+class SourceValleySettings(ValleySettings):
+    frightened_forgetting: Level = 0.0001
+    """γ when alert or fleeing, under the `source` rule."""
+
+
+class MeanSettings(Settings):
+    appraisal: Level = 0.2
+    """The least share by which a touch moves a worth."""
+
+
+class GrowthSettings(Settings):
+    relapse: Level = 0.0
+    """The share of its way back to 1 that a disposition goes at each experience."""
+
+
+class SumSettings(GrowthSettings):
+    sum_rate: Amount = 1.0
+    """What the steps of the `sum` rule are multiplied by."""
