@@ -1,19 +1,21 @@
 """Files that survive a crash at any moment: sealed ones, written whole, and appended ledgers."""
 
 import contextlib
+import fcntl
 import os
 import struct
 import zlib
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO
 
-import msgspec
+import msgpack
 import zstandard
 from filelock import FileLock, Timeout
 
 from atron.base.errors import AtronError
-from atron.protocol.codec import UNREADABLE, encode
+from atron.base.migration import Versions
 
 LARGEST_CONTENT = 2**30  # bytes, unpacked
 _SEAL = struct.Struct("<16sII")  # the format's name, its version, the CRC-32 of all else
@@ -24,59 +26,65 @@ class DamagedError(AtronError):
     """The file is cut short or changed. An earlier one may stand in for it."""
 
 
-class Format(NamedTuple):
+class Format(Versions):
     """A kind of sealed file: a header, then one msgpack value under Zstandard."""
 
-    name: str
-    version: int
-
     def seal(self, content: Any) -> bytes:
-        body = zstandard.compress(encode(content), 1)
-        return _SEAL.pack(self._magic, self.version, self._checksum(self.version, body)) + body
+        if len(packed := msgpack.packb(content)) > LARGEST_CONTENT:
+            raise AtronError(f"a {self.name} holds at most 1 GiB, not {len(packed):,} bytes.")
+        body = zstandard.compress(packed, 1)
+        return _SEAL.pack(self._magic, self.current, _checksum(self.current, body)) + body
 
     def read(self, path: Path) -> Any:
+        """The content, brought up to the current version."""
         try:
             with path.open("rb") as file:
                 head = file.read(_SEAL.size).ljust(_SEAL.size, b"\0")
                 magic, version, checksum = _SEAL.unpack(head)
                 if magic != self._magic:
                     raise DamagedError(f"{path} is damaged, or is no {self.name} at all.")
-                body = file.read(LARGEST_CONTENT)
+                body = file.read(2 * LARGEST_CONTENT)
         except OSError as error:
             raise AtronError(f"cannot read {path}: {error.strerror}.") from None
-        if checksum != self._checksum(version, body):
+        if checksum != _checksum(version, body):
             raise DamagedError(f"{path} is damaged: its checksum is wrong.")
-        if version > self.version:
-            raise AtronError(
-                f"{path} is from a newer Atron: it has {self.name} format {version}, "
-                f"and this version reads up to {self.version}."
-            )
-        with contextlib.suppress(zstandard.ZstdError, *UNREADABLE):
+        with contextlib.suppress(zstandard.ZstdError, ValueError, TypeError, KeyError):
             if 0 <= zstandard.frame_content_size(body) <= LARGEST_CONTENT:
-                return msgspec.msgpack.decode(zstandard.decompress(body))
+                content = msgpack.unpackb(zstandard.decompress(body), strict_map_key=False)
+                return self.upgrade(content, version, path)
         raise DamagedError(f"{path} is damaged: its content cannot be unpacked.")
 
     @property
     def _magic(self) -> bytes:
         return f"atron {self.name}".encode().ljust(16, b"\0")
 
-    @staticmethod
-    def _checksum(version: int, body: bytes) -> int:
-        return zlib.crc32(body, zlib.crc32(version.to_bytes(4, "little")))
+
+def _checksum(version: int, body: bytes) -> int:
+    return zlib.crc32(body, zlib.crc32(version.to_bytes(4, "little")))
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """Afterwards `path` holds all of `content`, for its owner only, or else what it held before."""
-    draft = path.with_name(f".{path.name}.new")
+@contextlib.contextmanager
+def writing_whole(path: Path, mode: int = 0o600) -> Iterator[BinaryIO]:
+    """A file that replaces `path` once all of it is on the disk, and on an error does not."""
+    draft = path.with_name(f".{path.name[-50:]}.new")  # A name has at most 255 bytes.
     try:
-        with open(draft, "wb", opener=_private) as file:
-            file.write(content)
+        with open(draft, "wb", opener=partial(os.open, mode=mode)) as file:
+            yield file
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
-    except OSError as error:
-        draft.unlink(missing_ok=True)
-        raise AtronError(f"cannot write {path}: {error.strerror}.") from None
+    except BaseException as error:
+        with contextlib.suppress(OSError):
+            draft.unlink()
+        if isinstance(error, OSError):
+            raise AtronError(f"cannot write {path}: {error.strerror}.") from None
+        raise
+
+
+def write_whole(path: Path, content: bytes, mode: int = 0o600) -> None:
+    """Afterwards `path` holds all of `content`, or else what it held before."""
+    with writing_whole(path, mode) as file:
+        file.write(content)
 
 
 class Ledger:
@@ -86,7 +94,8 @@ class Ledger:
         """Go on after the first `keep` bytes of the file."""
         self.path, self.length = path, keep
         try:
-            self._file = open(path, "ab", buffering=0, opener=_private)  # noqa: SIM115
+            private = partial(os.open, mode=0o600)
+            self._file = open(path, "ab", buffering=0, opener=private)  # noqa: SIM115
             self._file.truncate(keep)
         except OSError as error:
             raise AtronError(f"cannot write {path}: {error.strerror}.") from None
@@ -138,5 +147,15 @@ def occupy(folder: Path, complaint: str, patience: float = 1.0) -> FileLock:
     return lock
 
 
-def _private(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)
+def is_occupied(folder: Path) -> bool:
+    """Whether a living process holds the lock of `occupy`. It changes nothing in the folder."""
+    try:
+        with (folder / ".lock").open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    except FileNotFoundError:
+        return False
+    except OSError as error:
+        raise AtronError(f"cannot read {folder}: {error.strerror}.") from None
+    return False

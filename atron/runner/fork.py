@@ -4,7 +4,6 @@ import os
 from contextlib import closing
 from typing import Any
 
-from msgspec.structs import replace
 
 from atron.base.errors import AtronError
 from atron.base.milestones import milestone_from
@@ -103,7 +102,7 @@ class _Past:
         home.folder.mkdir(mode=0o700, parents=True)
         for snapshot in self.snapshots:
             home.keep(snapshot)
-        home.store(replace(self.snapshots[-1], run=run))
+        home.store(self.snapshots[-1].model_copy(update={"run": run}))
         with closing(home.new_diary(self.snapshots[-1].tick)) as diary:
             for frame in self.frames:
                 diary.append(frame)

@@ -26,7 +26,7 @@ from atron.runner.session import Session
 from atron.runner.society import Society
 from atron.runner.warm_up import load_kernels
 
-SOCIETY = Format("society", 1)
+SOCIETY = Format("society")
 BURST_SECONDS = 0.025  # of ticks, between two looks at the page's wishes and the progress bar
 
 

@@ -25,7 +25,7 @@ from atron.scenario import model as entries
 def scenario_of(folder: RunFolder) -> tuple[Scenario, int]:
     """And its seed. The minds have the settings that forks gave them; the world keeps its own."""
     header = folder.charter.header
-    scenario = Scenario.check(header.get("scenario"))
+    scenario = Scenario.stored(header.get("scenario"), folder.path)
     for fork in header.get("forks", ()):
         scenario = scenario.changed(of_minds(fork["settings"]))
     return scenario, header["seed"]

@@ -18,7 +18,7 @@ from atron.base.storage import DamagedError, Format, Ledger, entries, numbered, 
 from atron.core_world.world import World
 from atron.protocol.codec import encode
 
-CHECKPOINT = Format("checkpoint", 1)  # its version is also that of the journal which follows it
+CHECKPOINT = Format("checkpoint")  # its version is also that of the journal which follows it
 CHECKPOINT_TICKS = 1000
 
 _STEP = ("step",)
