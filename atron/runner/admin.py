@@ -11,7 +11,7 @@ from atron.protocol.controls import Bulletin, ask
 from atron.protocol.keys import Invitation, Role
 from atron.protocol.names import check_name, natural
 from atron.robot.mind.settings import MOST_DRIFT
-from atron.robot.snapshot import SNAPSHOT, Snapshot
+from atron.robot.snapshot import Snapshot
 from atron.runner.run_folder import RunFolder
 from atron.runner.supervisor import requests
 
@@ -62,7 +62,7 @@ def respawn(folder: RunFolder, name: str, origin: Path | None = None, drift: flo
         raise AtronError(f"drift must be from 0 to {MOST_DRIFT:g}, not {drift}.")
     with contextlib.ExitStack() as stack:
         if origin:  # A copy, since the robot may replace that very file as it stops.
-            mind = SNAPSHOT.seal(Snapshot.read(origin))
+            mind = Snapshot.read(origin).sealed()
             origin = stack.enter_context(requests.handed_over(folder, mind))
         requests.ask(folder, "stop", named(name), origin, drift)
         with contextlib.suppress(AtronError):

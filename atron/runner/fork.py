@@ -4,7 +4,6 @@ import os
 from contextlib import closing
 from typing import Any
 
-
 from atron.base.errors import AtronError
 from atron.base.milestones import milestone_from
 from atron.base.storage import numbered, write_whole
