@@ -1,11 +1,14 @@
 """Looking at a run from outside, and killing, respawning, adding and inviting its robots."""
 
 import contextlib
+import itertools
+import os
 import time
 from pathlib import Path
 from typing import Any
 
 from atron.base.errors import AtronError
+from atron.base.storage import is_occupied, numbered
 from atron.protocol.codec import ProtocolError
 from atron.protocol.controls import Bulletin, ask
 from atron.protocol.keys import Invitation, Role
@@ -55,9 +58,25 @@ def kill(folder: RunFolder, name: str) -> None:
         _tell_world(folder, "dismiss", name=name)
 
 
-def respawn(folder: RunFolder, name: str, origin: Path | None = None, drift: float = 0.0) -> bool:
-    """A living robot is stopped first. Returns whether it is present by now."""
+def earlier_selves(folder: RunFolder, name: str) -> dict[int, Path]:
+    """The snapshots that a robot has kept for good, by tick."""
+    return numbered(folder.home(named(name)) / "kept", ".atron")
+
+
+def respawn(
+    folder: RunFolder, name: str, origin: Path | int | None = None, drift: float = 0.0
+) -> bool:
+    """`origin` is a snapshot, or the tick of an earlier self. Returns whether it is present by now.
+
+    A living robot is stopped first.
+    """
     _require_going(folder)
+    if isinstance(origin, int):
+        kept = earlier_selves(folder, name)
+        if origin not in kept:
+            known = f"it has those of {', '.join(map(str, kept))}" if kept else "it has none yet"
+            raise AtronError(f"{name} has kept no self of tick {origin}: {known}.")
+        origin = kept[origin]
     if not 0 <= drift <= MOST_DRIFT:
         raise AtronError(f"drift must be from 0 to {MOST_DRIFT:g}, not {drift}.")
     with contextlib.ExitStack() as stack:
@@ -78,6 +97,14 @@ def add(folder: RunFolder, name: str) -> bool:
         raise AtronError(f"the name {name} is taken: it has been invited.")
     requests.ask(folder, "add", name)
     return _arrives(folder, name)
+
+
+def free_name(folder: RunFolder) -> str:
+    """The first of r1, r2, ... that has no home in the run and no key to it."""
+    await_keys(folder)
+    taken, keyring = {name.casefold() for name in folder.residents()}, folder.keyring()
+    names = map("r{}".format, itertools.count(1))
+    return next(n for n in names if n not in taken and not keyring.has_issued("robot", n))
 
 
 def invite(folder: RunFolder, role: Role, name: str, at: tuple[str, int] | None) -> Invitation:
@@ -113,13 +140,13 @@ def await_keys(folder: RunFolder) -> None:
 
 
 def _is_going(folder: RunFolder) -> bool:
+    if not os.access(folder.world, os.X_OK) and folder.world.exists():  # It is another user's.
+        if (goal := folder.charter.ticks) is None or folder.logged() < goal:
+            raise AtronError(f"only the owner of {folder.path} can tell whether it is running.")
+        return False
     if not folder.charter.in_process:
         await_keys(folder)
-    try:
-        folder.occupy(patience=0).release()
-    except AtronError:
-        return True
-    return False
+    return is_occupied(folder.world)
 
 
 def _require_going(folder: RunFolder) -> None:
