@@ -7,6 +7,7 @@ from pydantic import Field
 from atron.base.errors import AtronError
 from atron.base.settings import Settings
 from atron.core_world.scenario import Label, Point, Ticks, WorldScenario
+from atron.protocol.names import Name
 
 
 class Drop(Settings):
@@ -44,4 +45,14 @@ class Set(Settings):
         return scenario.changed(self.values)
 
 
-Change = Annotated[Drop | Call | Set, Field(discriminator="change")]
+class Note(Settings):
+    """Log what an operator did outside the world. It changes nothing."""
+
+    change: Literal["note"]
+    did: Literal["kill", "respawn", "add", "fork"]
+    robot: Name | None = None
+    from_tick: Annotated[int, Field(ge=0)] | None = None
+    drift: Annotated[float, Field(ge=0)] = 0.0
+
+
+Change = Annotated[Drop | Call | Set | Note, Field(discriminator="change")]

@@ -14,7 +14,7 @@ from atron.base.rng import seed_for
 from atron.base.settings import explain
 from atron.core_world import events as noting
 from atron.core_world.bodies import BIRTH_FATIGUE, BODY, move_bodies, touch
-from atron.core_world.interventions import Call, Change, Drop
+from atron.core_world.interventions import Call, Change, Drop, Note
 from atron.core_world.laws import laws_of
 from atron.core_world.scenario import WorldScenario, from_first_release
 from atron.core_world.senses import sense
@@ -110,7 +110,7 @@ class World:
         event = {"event": "changed", **change.model_dump(mode="json", exclude={"tick"})}
         if isinstance(change, Call):
             self._sky[["weather", "held"]] = WEATHERS.index(change.weather), change.ticks
-        else:
+        elif not isinstance(change, Note):
             self._adopt(change.applied_to(self.scenario))
             if isinstance(change, Drop):
                 herd = np.flatnonzero(self._things["kind"] == self._kinds.index(change.thing))

@@ -15,13 +15,14 @@ from pathlib import Path
 from starlette.requests import Request
 
 TOKEN_HEADER = "X-Atron-Token"
+TOKEN_VARIABLE = "ATRON_PAGE_TOKEN"  # by which one page hands its token to another that it starts
 SOCKET_TABLES = Path("/proc/net")  # See proc_net(5). They are empty under WSL 1.
 _ESTABLISHED = "01"  # A closed connection is listed as root's, whoever opened it.
 
 
 class Access:
     def __init__(self, host: str, token: str | None, private: bool) -> None:
-        self.token = token or secrets.token_urlsafe(16)
+        self.token = token or os.environ.get(TOKEN_VARIABLE) or secrets.token_urlsafe(16)
         try:
             self.loopback = ipaddress.ip_address(host).is_loopback
         except ValueError:
