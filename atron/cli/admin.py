@@ -4,8 +4,9 @@ import json
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
+from atron.base.errors import AtronError
 from atron.base.storage import write_whole
 from atron.cli import options
 from atron.protocol.keys import Role
@@ -38,15 +39,24 @@ def respawn(
     folder: options.Run,
     name: options.Robot,
     origin: options.Origin = None,
+    from_tick: Annotated[
+        int | None, Option(metavar="TICK", help="Its own earlier self; `status --json` lists them.")
+    ] = None,
     drift: options.Drift = 0.0,
 ) -> None:
     """Bring a robot back from its own snapshot, or from one out of another time or world."""
-    present = admin.respawn(RunFolder(folder), name, origin, drift)
+    if origin and from_tick is not None:
+        raise AtronError("give --from or --from-tick, not both.")
+    present = admin.respawn(RunFolder(folder), name, origin or from_tick, drift)
     print(f"{name} has returned." if present else f"{name} lives, and waits for the world.")
 
 
-def add(folder: options.Run, name: options.Robot) -> None:
+def add(
+    folder: options.Run,
+    name: Annotated[str | None, Argument(help="Else the first free one of r1, r2, ...")] = None,
+) -> None:
     """Let a newborn join."""
+    name = admin.free_name(RunFolder(folder)) if name is None else name
     present = admin.add(RunFolder(folder), name)
     print(f"{name} has joined." if present else f"{name} is born, and waits for the world.")
 

@@ -45,7 +45,11 @@ def status(folder: RunFolder) -> dict[str, Any]:
         "paused": bool(world and world.paused),
         **{part: {"pid": pids.get(part)} for part in ("world", "monitor", "supervisor")},
         "robots": {
-            name: {"pid": pids["robots"].get(name), "state": states.get(name, "absent")}
+            name: {
+                "pid": pids["robots"].get(name),
+                "state": states.get(name, "absent"),
+                "earlier": [*earlier_selves(folder, name)],
+            }
             for name in sorted({*states, *pids["robots"]}, key=natural)
         },
     }
@@ -60,7 +64,10 @@ def kill(folder: RunFolder, name: str) -> None:
 
 def earlier_selves(folder: RunFolder, name: str) -> dict[int, Path]:
     """The snapshots that a robot has kept for good, by tick."""
-    return numbered(folder.home(named(name)) / "kept", ".atron")
+    try:
+        return numbered(folder.home(name) / "kept", ".atron")
+    except PermissionError:  # The run is another user's.
+        return {}
 
 
 def respawn(
@@ -72,7 +79,7 @@ def respawn(
     """
     _require_going(folder)
     if isinstance(origin, int):
-        kept = earlier_selves(folder, name)
+        kept = earlier_selves(folder, named(name))
         if origin not in kept:
             known = f"it has those of {', '.join(map(str, kept))}" if kept else "it has none yet"
             raise AtronError(f"{name} has kept no self of tick {origin}: {known}.")

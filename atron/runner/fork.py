@@ -23,7 +23,7 @@ def branch(
 ) -> RunFolder:
     """Make the folder, ready to be resumed. The source is only read."""
     old = source.charter
-    ticks = forkable(source)
+    ticks = _forkable(source)
     if not ticks or (at is not None and at not in ticks):
         known = (
             f"its checkpoints are at {', '.join(map(str, ticks))}" if ticks else "it has none yet"
@@ -73,7 +73,7 @@ def _changed(world: World, settings: dict[str, Any]) -> dict[str, Any]:
     return world.save()
 
 
-def forkable(source: RunFolder) -> list[int]:
+def _forkable(source: RunFolder) -> list[int]:
     """The ticks of which the world, the log and every mind are on disk."""
     logged = source.logged()
     if source.charter.in_process:
