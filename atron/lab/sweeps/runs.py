@@ -18,7 +18,7 @@ import atron
 from atron import core_world, protocol, robot
 from atron.base.errors import AtronError
 from atron.lab.sweeps.mind_sources import Sources, importable, sources_of
-from atron.monitor.log import header
+from atron.monitor.measures.catalog import MEASURES
 from atron.monitor.measures.summary import Measures
 from atron.robot.interface import find_minds
 from atron.runner.society import Society
@@ -116,27 +116,16 @@ def measure(trial: Trial) -> Figures:
         measures = Measures(society.header())
         for record in society.run(condition.ticks):
             measures.add(record)
-    return _figures(measures.summary())
+    return measures.figures()
 
 
 @cache
 def measure_names() -> list[str]:
-    return list(_figures(Measures(header(0, {"things": {}})).summary()))
+    return list(MEASURES)
 
 
 def shown(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
-
-
-def _figures(summary: Mapping[str, Any]) -> Figures:
-    """The single numbers of a run's summary."""
-    halves = {f"{h}_{key}": summary[h][key] for h in ("early", "late") for key in summary[h]}
-    return {
-        key: value
-        for key, value in {**summary, **halves}.items()
-        if isinstance(value, int | float | None)
-        and key not in ("seed", "ticks", "missed_ticks", "late_harm_per_food")
-    }
 
 
 def _seeds(seeds: int | Iterable[int], most: int) -> list[int]:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 SEEDS = 10
 TICKS = 10_000
-PLOTTED = ("lexicon_score", "harm_per_food")
+PLOTTED = ("agreement", "lexicon_score", "harm_per_food")
 MOST_TOLD = 10  # failures; the table has them all
 
 

@@ -1,101 +1,67 @@
-"""A run's measures, kept up from its public records one at a time."""
+"""A run's measures at the tick that it has reached."""
 
-from array import array
-from bisect import bisect_right
-from collections import Counter
-from collections.abc import Mapping
+from collections import defaultdict
 from typing import Any
 
-from atron.monitor.measures.lexicon import (
-    Naming,
-    common_words,
-    distinct_words,
-    lexicon_score,
-    word_table,
-)
+from atron.monitor.measures.agreement import agreement, commonest
+from atron.monitor.measures.catalog import MEASURES, common_words, looks
+from atron.monitor.measures.history import History, kinds_of, naming
+from atron.monitor.measures.structure import grammar
 
-TIDY_EVERY = 10_000  # ticks
+__all__ = ["Figures", "Measures", "kinds_of", "naming"]
 
-
-def kinds_of(scenario: Mapping[str, Any]) -> list[str]:
-    """The kinds that a world holds any of."""
-    return [name for name, kind in scenario["things"].items() if kind["count"]]
+Figures = dict[str, float | None]
 
 
-def naming(event: Mapping[str, Any]) -> Naming | None:
-    """What a `said` event tells of the language: nothing, unless exactly one kind was in sight."""
-    return (event["robot"], event["saw"][0], event["word"]) if len(event["saw"]) == 1 else None
+class Measures(History):
+    """Make it from a log's header, `add` the records, and ask at any tick."""
 
+    def figures(self) -> Figures:
+        """The value of every stock measure."""
+        return {name: measure.formula(self) for name, measure in MEASURES.items()}
 
-def ratio(hurt: int, gathered: int) -> float | None:
-    """Harm per food. With no food there is no such figure."""
-    return hurt / gathered if gathered else None
-
-
-class Measures:
-    """A run may end at any tick, so events are kept while they lie in its last half or quarter."""
-
-    def __init__(self, header: Mapping[str, Any]) -> None:
-        self.seed = header["seed"]
-        self.kinds = kinds_of(header["scenario"])
-        self.tick = 0
-        self._robot_ticks = self._wakeups = self._missed = 0
-        self._counts: Counter[str] = Counter()
-        self._robots: Mapping[str, Any] = {}
-        self._ticks_of = {name: array("Q") for name in ("hurt", "gathered", "said")}
-        self._namings = array("I")  # beside the ticks of "said"
-        self._numbers: dict[Naming, int] = {}
-
-    def add(self, record: Mapping[str, Any]) -> None:
-        if record["kind"] != "tick":
-            return
-        tick = record["tick"]
-        self._missed += tick - self.tick - 1
-        self.tick, self._robots = tick, record["robots"]
-        self._robot_ticks += len(self._robots)
-        self._wakeups += len(record.get("woke", ()))
-        for event in record["events"]:
-            name = event["event"]
-            self._counts[name] += 1
-            if name == "said":
-                if named := naming(event):
-                    self._ticks_of[name].append(tick)
-                    self._namings.append(self._numbers.setdefault(named, len(self._numbers)))
-            elif name in self._ticks_of:
-                self._ticks_of[name].append(tick)
-            elif "scenario" in event:
-                self.kinds = kinds_of(event["scenario"])
-        if tick % TIDY_EVERY == 0:
-            self._tidy()
+    def over_gap(self) -> list[str]:
+        """The measures that are taken from a part of the run in which ticks were missed."""
+        return [
+            name
+            for name, measure in MEASURES.items()
+            if any(
+                last > measure.window[0] * self.tick and first <= measure.window[1] * self.tick
+                for first, last in self.gaps
+            )
+        ]
 
     def summary(self) -> dict[str, Any]:
-        self._tidy()
-        by_number = list(self._numbers)
-        namings = {by_number[number]: count for number, count in Counter(self._namings).items()}
-        late = {name: len(self._ticks_of[name]) for name in ("hurt", "gathered")}
-        early = {name: self._counts[name] - late[name] for name in late}
+        """What `--json` prints: the figures, and the words behind them."""
+        figures, words, common = self.figures(), self.words.table(), common_words(self)
         return {
             "seed": self.seed,
             "ticks": self.tick,
-            "missed_ticks": self._missed,
-            "robots": list(self._robots),
+            **figures,
+            "missed_ticks": sum(last - first + 1 for first, last in self.gaps),
+            "over_gap": self.over_gap(),
+            "early": {
+                key: figures[f"early_{key}"] for key in ("hurt", "gathered", "harm_per_food")
+            },
+            "late": {key: figures[f"late_{key}"] for key in ("hurt", "gathered")}
+            | {"harm_per_food": figures["harm_per_food"]},
+            "robots": list(self.homes),
             "kinds": self.kinds,
-            "lexicon_score": lexicon_score(namings, self.kinds),
-            "distinct_words": distinct_words(namings),
-            "harm_per_food": ratio(**late),
-            "early": {**early, "harm_per_food": ratio(**early)},
-            "late": {**late, "harm_per_food": ratio(**late)},
-            "said": self._counts["said"],
-            "gave": self._counts["gave"],
-            "robot_ticks": self._robot_ticks,
-            "wakeups": self._wakeups,
-            "common_words": common_words(namings),
-            "words": word_table(namings),
+            "common_words": common,
+            "words": words,
+            "grammar": grammar(looks(self), common),
+            "villages": {
+                village: {
+                    "robots": robots,
+                    "agreement": agreement(words, self.kinds, robots),
+                    "common_words": commonest(words, self.kinds, robots),
+                }
+                for village, robots in self._villagers().items()
+            },
         }
 
-    def _tidy(self) -> None:
-        for name, ticks in self._ticks_of.items():
-            past = bisect_right(ticks, self.tick * (0.75 if name == "said" else 0.5))
-            del ticks[:past]
-            if name == "said":
-                del self._namings[:past]
+    def _villagers(self) -> dict[str, list[str]]:
+        robots = defaultdict(list)
+        for robot, village in self.homes.items():
+            robots[village].append(robot)
+        return {name: robots[name] for name in self.scenario["villages"] if name in robots}
