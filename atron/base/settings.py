@@ -4,7 +4,7 @@ import copy
 import difflib
 from collections.abc import Mapping
 from functools import cache
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, get_args
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -30,6 +30,16 @@ class Settings(BaseModel):
                 known = ", ".join(cls.model_fields)
                 hint = f"did you mean {near[0]!r}?" if near else f"the keys are {known}"
                 raise ValueError(f"unknown key {key!r}; {hint}")
+        return table
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_truth_for_numbers(cls, table: Any) -> Any:
+        """pydantic would take `true` for 1."""
+        for key, value in table.items() if isinstance(table, dict) else ():
+            field = cls.model_fields.get(key) if _holds_truth(value) else None
+            if field and bool not in (field.annotation, *get_args(field.annotation)):
+                raise ValueError(f"{key} cannot be or hold true or false")
         return table
 
     @classmethod
@@ -70,8 +80,39 @@ def assign(table: Mapping[str, Any], values: Mapping[str, Any]) -> dict[str, Any
                 slot = int(part)
             else:
                 raise AtronError(f"cannot set {key}: {slot!r} has no {part!r}")
-        holder[slot] = copy.deepcopy(value)
+        holder[slot] = plain(value)
     return result
+
+
+def plain(value: Any) -> Any:
+    """A copy as a file would hold it: with lists for tuples, and Python's numbers for numpy's."""
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, BaseModel):
+        return value.model_dump(mode="json")
+    if isinstance(value, Mapping):
+        return {plain(key): plain(item) for key, item in value.items()}
+    return [*map(plain, value)] if isinstance(value, list | tuple) else value
+
+
+def whole_number(name: str, value: Any, least: int, most: int) -> int:
+    """An argument that must be a whole number in this range. numpy's count, and `True` does not."""
+    number = plain(value)
+    if type(number) is not int or not least <= number <= most:
+        raise AtronError(
+            f"{name} must be a whole number from {least:,} to {most:,}, not {value!r:.60}."
+        )
+    return number
+
+
+def check_seed(seed: Any) -> int:
+    return whole_number("a seed", seed, -(2**63), 2**63 - 1)
+
+
+def _holds_truth(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return any(map(_holds_truth, value))
+    return isinstance(value, bool | np.bool_)
 
 
 def pack(values: Mapping[str, float | bool]) -> np.ndarray:

@@ -33,7 +33,7 @@ class Society:
         self._kept: dict[str, bytes] = {}  # minds that the schedule will want back
         self._due: dict[int, list[Entry]] = defaultdict(list)
         self._to_keep: dict[int, list[str]] = defaultdict(list)
-        for entry in scenario.schedule:
+        for entry in scenario.timetable:
             self._due[entry.tick].append(entry)
             if isinstance(entry, Return) and entry.from_tick:
                 self._to_keep[entry.from_tick].append(entry.robot)

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import Field
 
 from atron.base.errors import AtronError
-from atron.base.settings import Settings, assign
+from atron.base.settings import Settings, assign, plain
 from atron.scenario.drawn import PREFIX, drawn_world
 from atron.scenario.migrations import VERSIONS
 from atron.scenario.model import Scenario
@@ -34,8 +34,8 @@ def load_scenario(
     source: "str | Path | Scenario | None" = None, settings: Mapping[str, Any] | None = None
 ) -> Scenario:
     """A built-in scenario by name or a TOML file, with `settings` put at their dotted keys."""
-    settings = dict(settings or {})
     try:
+        settings = plain(settings or {})
         table = source.model_dump(mode="json") if isinstance(source, Scenario) else _read(source)
         tiles = Preamble.check({"tiles": settings.pop("tiles", table.pop("tiles", 1))}).tiles
         if "base" in settings:

@@ -1,6 +1,6 @@
 """A whole scenario: the world, who lives in it, and what happens when."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -14,7 +14,8 @@ from atron.robot.mind.settings import MOST_DRIFT, MindSettings
 from atron.scenario.limits import Budget
 from atron.scenario.migrations import VERSIONS
 
-MOST_ROBOTS = 2000
+MOST_ROBOTS = 10_000  # founders
+MOST_BORN = 20_000  # in a whole run, founders included
 
 
 class Timed(Settings):
@@ -67,6 +68,35 @@ Entry = Annotated[
 ]
 
 
+class Generations(Settings):
+    """Turnover: at even intervals the oldest robot is removed, and a newborn joins in its place."""
+
+    lifetime: int = Field(0, ge=0, le=10**9)
+    """The ticks that a newborn lives; 0 for no turnover."""
+    start: int = Field(0, ge=0, le=10**9)
+    """The founders are replaced in the lifetime that follows this tick."""
+    until: int = Field(0, ge=0, le=10**9)
+    """The last tick at which a robot can be replaced. A lifetime needs it."""
+
+    def entries(self, robots: int) -> Iterator[Birth | Removal]:
+        """The newborns take the names that follow the founders': r9 replaces r1 of 8."""
+        for turn in range(1, self.births(robots) + 1):
+            tick = self.start + 1 - (-turn * self.lifetime // robots)
+            yield Removal(tick=tick, change="removal", robot=f"r{turn}")
+            yield Birth(tick=tick, change="birth", robot=f"r{robots + turn}")
+
+    def births(self, robots: int) -> int:
+        return self.lifetime and (self.until - self.start - 1) * robots // self.lifetime
+
+    @model_validator(mode="after")
+    def _has_an_end(self) -> Self:
+        if self.lifetime and self.until <= self.start:
+            raise ValueError(
+                f"a lifetime needs `until`, the tick at which turnover ends, above {self.start}"
+            )
+        return self
+
+
 class Scenario(WorldScenario):
     format: Literal[2] = 2
     """The version of the scenario format."""
@@ -76,6 +106,7 @@ class Scenario(WorldScenario):
     """The built-in mind."""
     minds: dict[Name | Literal["*"], str] = Field({}, max_length=MOST_ROBOTS)
     """Robots with a mind of your own: name = "package.module:Class"; "*" is all others."""
+    generations: Generations = Generations()
     schedule: list[Entry] = Field([], max_length=100_000)
     """What happens at given ticks. Entries of one tick apply in the order written."""
 
@@ -105,10 +136,16 @@ class Scenario(WorldScenario):
 
     @property
     def timetable(self) -> Sequence[Entry]:
-        return sorted(self.schedule, key=lambda entry: entry.tick)
+        """All that is to happen, in order: the turnover of generations, and the schedule."""
+        return sorted(
+            [*self.generations.entries(self.robots), *self.schedule], key=lambda entry: entry.tick
+        )
 
     @model_validator(mode="after")
     def _schedule_can_happen(self) -> Self:
+        births = sum(isinstance(entry, Birth) for entry in self.schedule)
+        if (ever := self.robots + births + self.generations.births(self.robots)) > MOST_BORN:
+            raise ValueError(f"at most {MOST_BORN:,} robots are ever born, and here {ever:,} are")
         born = dict.fromkeys(self.founders, 1)
         living = set(born)
         world = self.world()
@@ -124,8 +161,6 @@ class Scenario(WorldScenario):
             elif isinstance(entry, Birth):
                 if entry.robot in born:
                     raise ValueError(f"{where}: {entry.robot} has been born already")
-                if len(born) == MOST_ROBOTS:
-                    raise ValueError(f"{where}: at most {MOST_ROBOTS:,} robots are ever born")
                 born[entry.robot] = entry.tick
                 living.add(entry.robot)
             elif isinstance(entry, Removal):

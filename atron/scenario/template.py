@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import BaseModel, TypeAdapter
 
 from atron.scenario.loading import Preamble
+from atron.scenario.migrations import VERSIONS
 from atron.scenario.model import Entry, Scenario
 
 WIDTH = 100
@@ -41,6 +42,9 @@ def schema() -> dict[str, Any]:
     """Of a file. One with a `base` may give a part of any table, so none has a required key."""
     whole = Scenario.model_json_schema()
     whole["properties"] |= Preamble.model_json_schema()["properties"]
+    formats = list(range(1, VERSIONS.current + 1))
+    whole["properties"]["format"] |= {"enum": formats}
+    del whole["properties"]["format"]["const"]
     for name in "Kind", "Village", "Cover":
         del whole["$defs"][name]["required"]
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **whole}

@@ -7,7 +7,7 @@ from atron.base.errors import AtronError
 from atron.core_world.scenario import LARGEST_FIELD, WorldScenario
 from atron.scenario.limits import MOST_SHAPES, shapes
 
-MOST_TILES = 20
+MOST_TILES = 40
 
 
 def tiled(table: dict[str, Any], tiles: int) -> dict[str, Any]:
@@ -34,7 +34,7 @@ def tiled(table: dict[str, Any], tiles: int) -> dict[str, Any]:
     def numbered(names: list[str]) -> list[str]:
         return [f"{name}-{number + 1}" for number in range(len(corners)) for name in names]
 
-    world["field"] = {"width": tiles * width, "height": tiles * height}
+    world["field"] |= {key: tiles * tile["field"][key] for key in ("width", "height", "repeats")}
     for kind in world["things"].values():
         kind["count"] *= len(corners)
     for cover, key in ("trees", "patches"), ("mountains", "patches"), ("river", "crossings"):

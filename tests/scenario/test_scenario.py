@@ -1,6 +1,7 @@
 import json
 import re
 import tomllib
+from collections import Counter
 from pathlib import Path
 
 import jsonschema
@@ -66,6 +67,30 @@ def test_the_built_in_scenarios_show_what_they_say():
     assert (stormy[0], stormy[-1] < 10_000, len(stormy) > 3000) == (5000, True, True)
 
 
+@given(st.integers(1, 5), st.integers(1, 12), st.integers(0, 9))
+def test_generations_keep_the_population_and_each_newborn_lives_one_lifetime(
+    robots, lifetime, start
+):
+    generations = {"lifetime": lifetime, "start": start, "until": 30}
+    scenario = load_scenario(None, {"robots": robots, "generations": generations})
+    records = list(Society(scenario, 0).run(45))
+    assert {len(record["robots"]) for record in records} == {robots}
+    lived = Counter(robot for record in records for robot in record["robots"])
+    dead = lived.keys() - records[-1]["robots"].keys()
+    assert {lived[robot] for robot in dead - set(scenario.founders)} <= {lifetime}
+    assert lived[f"r{robots}"] == start + lifetime
+    last = max(tick for tick, _, _ in happenings(records))
+    assert 30 - lifetime / robots - 1 < last <= 30
+
+
+def test_an_area_is_repeated_in_every_tile():
+    (record,) = Society(load_scenario("two-villages", {"tiles": 3}), 0).run(1)
+    field = load_scenario("two-villages").field
+    tiles = Counter((x // field.width, y // field.height) for _, x, y in record["things"])
+    assert len(tiles) == 9
+    assert max(tiles.values()) < 2 * len(record["things"]) / 9
+
+
 @pytest.mark.parametrize("source", [*built_in(), STORED])
 def test_a_written_scenario_means_the_same_and_fits_the_schema(read, source):
     text = template(load_scenario(source))
@@ -113,10 +138,14 @@ MISTAKES = {
     "newer Atron": "format = 3\nnovelty = 1",
     "base must be one of": 'base = "../own"',
     "UTF-8": "robots = 3".encode("utf-16"),
-    "at most 2,000 robots": "robots = 2000\n" + entries(1, 'change = "birth"\nrobot = "ada"'),
+    "at most 20,000 robots": "[generations]\nlifetime = 1\nuntil = 1_000_000_000",
+    "generations: a lifetime needs `until`": "[generations]\nlifetime = 100",
+    "robots cannot be or hold true": "robots = true",
+    "body: sight cannot be or hold true": "[body]\nsight = false",
+    "river: path cannot be or hold true": "[river]\npath = [[1, 1], [true, 9]]",
     "is empty": "\r\n",
     "line 2.*'channel = open'": "robots = 3\nchannel = open",
-    "tiles: Input should be": "tiles = true",
+    "tiles: Input should be": "tiles = 2.5",
     "over 4,000 across": "tiles = 2\n" + HUGE,
     "tiles have over": f"tiles = 20\n[river]\npath = {[[1, 1]] * 100}",
     "at most 20,000 patches": f"[river]\nbranches = {[[[1, 1]] * 1000] * 21}",

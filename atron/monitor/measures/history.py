@@ -4,31 +4,19 @@ import math
 from array import array
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from atron.monitor.measures.agreement import CurrentWords
 from atron.monitor.measures.lexicon import Naming
+from atron.protocol.events import GATHERED, GAVE, HURT, NAMES, NO_TOPIC, SAID, WOKE, Stretch
+
+Point = Sequence[float]
 
 TRIM_EVERY = 10_000  # ticks
 SECOND_HALF, LAST_QUARTER = 0.5, 0.75  # where they begin, as shares of the run
-
-
-class Stretch(NamedTuple):
-    """In place of their records, the ticks up to `last_tick`, as arrays of whole numbers.
-
-    In these ticks no robot comes or goes and the world is not changed. Robots are numbered as in
-    the last record before them, kinds and villages as in the scenario.
-    """
-
-    last_tick: int
-    wakeups: int
-    said: np.ndarray  # rows of tick, robot, topic, word; the topic is -1 unless it is a naming
-    hurt: np.ndarray  # the tick of each
-    gathered: np.ndarray
-    gave: np.ndarray  # rows of robot, village
 
 
 def kinds_of(scenario: Mapping[str, Any]) -> list[str]:
@@ -53,7 +41,7 @@ class History:
         self.robot_ticks = self.absent_ticks = self.wakeups = 0
         self.homes: dict[str, str | None] = {}  # each robot in the world, with its village
         self.words = CurrentWords()
-        self._absent = self._trimmed = 0
+        self._trimmed = 0
         self._ticks_of = {name: array("q") for name in ("hurt", "gathered", "said")}
         self._namings = array("I")  # beside the ticks of "said"
         self._numbers: dict[Naming, int] = {}
@@ -62,6 +50,7 @@ class History:
     def add(self, record: Mapping[str, Any] | Stretch) -> None:
         """Take the run's next record, or a stretch of ticks."""
         if isinstance(record, Stretch):
+            self._miss_until(record.first - 1)
             self._add_stretch(record)
         elif record["kind"] == "tick":
             self._miss_until(record["tick"] - 1)
@@ -85,13 +74,8 @@ class History:
     def _add_tick(self, record: Mapping[str, Any]) -> None:
         tick, robots = record["tick"], record["robots"]
         if robots.keys() != self.homes.keys():
-            self.homes = {
-                robot: self.homes.get(robot) or self._nearest_village(at)
-                for robot, at in robots.items()
-            }
-            self.words.restrict(tick, robots, self.kinds)
-        self._absent = len(record.get("absent", ()))
-        self._live_until(tick, len(record.get("woke", ())))
+            self._admit(tick, robots)
+        self._live_until(tick, len(record.get("absent", ())), len(record.get("woke", ())))
         for event in record["events"]:
             name = event["event"]
             self.counts[name] += 1
@@ -103,21 +87,34 @@ class History:
             elif name == "gave" and "village" in event and event["robot"] in robots:
                 self.homes[event["robot"]] = event["village"]
             elif "scenario" in event:
-                self.scenario, self.kinds = event["scenario"], kinds_of(event["scenario"])
-                self.words.restrict(tick, robots, self.kinds)
+                self._change(tick, event["scenario"])
 
     def _add_stretch(self, stretch: Stretch) -> None:
-        robots, kinds = list(self.homes), list(self.scenario["things"])
-        villages = list(self.scenario["villages"])
-        self._live_until(stretch.last_tick, stretch.wakeups)
-        for name in "said", "hurt", "gathered", "gave":
-            self.counts[name] += len(getattr(stretch, name))
-        for name in "hurt", "gathered":
-            self._ticks_of[name].extend(getattr(stretch, name).tolist())
-        for tick, robot, topic, word in stretch.said[stretch.said[:, 2] >= 0].tolist():
+        """A tick at which a robot comes or goes, or the world changes, must come as a record."""
+        robots, kinds, events = stretch.robots, stretch.kinds, stretch.events
+        what = events["what"]
+        counts = np.bincount(what, minlength=GAVE + 1).tolist()
+        self._live_until(stretch.last, len(stretch.absent), counts[WOKE])
+        self.counts.update({name: counts[code] for code, name in NAMES.items()})
+        for code in HURT, GATHERED:
+            self._ticks_of[NAMES[code]].extend(events["tick"][what == code].tolist())
+        namings = events[(what == SAID) & (events["topic"] != NO_TOPIC)]
+        for tick, robot, topic, word in namings[["tick", "robot", "topic", "detail"]].tolist():
             self._add_naming(tick, (robots[robot], kinds[topic], word))
-        for robot, village in stretch.gave.tolist():
-            self.homes[robots[robot]] = villages[village]
+        for robot, village in events[what == GAVE][["robot", "detail"]].tolist():
+            self.homes[robots[robot]] = stretch.villages[village]
+
+    def _admit(self, tick: int, robots: Mapping[str, Point]) -> None:
+        """A robot's home is the village nearest to where it appears, until it gives to another."""
+        self.homes = {
+            robot: self.homes.get(robot) or self._nearest_village(at)
+            for robot, at in robots.items()
+        }
+        self.words.restrict(tick, robots, self.kinds)
+
+    def _change(self, tick: int, scenario: Mapping[str, Any]) -> None:
+        self.scenario, self.kinds = scenario, kinds_of(scenario)
+        self.words.restrict(tick, self.homes, self.kinds)
 
     def _add_naming(self, tick: int, named: Naming) -> None:
         self._ticks_of["said"].append(tick)
@@ -125,10 +122,10 @@ class History:
         if named[0] in self.homes:  # A damaged log may name a robot that is not there.
             self.words.add(tick, *named)
 
-    def _live_until(self, tick: int, wakeups: int) -> None:
+    def _live_until(self, tick: int, absent: int, wakeups: int) -> None:
         ticks, self.tick = tick - self.tick, tick
         self.robot_ticks += ticks * len(self.homes)
-        self.absent_ticks += ticks * self._absent
+        self.absent_ticks += ticks * absent
         self.wakeups += wakeups
 
     def _miss_until(self, tick: int) -> None:
@@ -136,7 +133,7 @@ class History:
             self.gaps.append((self.tick + 1, tick))
             self.tick = tick
 
-    def _nearest_village(self, at: tuple[float, float]) -> str | None:
+    def _nearest_village(self, at: Point) -> str | None:
         villages = self.scenario["villages"]
         return min(villages, key=lambda name: math.dist(villages[name]["at"], at), default=None)
 
