@@ -24,6 +24,9 @@ DEAD_AFTER = 30  # seconds in which a peer over TCP has acknowledged nothing
 
 Socket = zmq.Socket[bytes]
 
+# For a confined process, which has no network: the local address that leads to each world's.
+RELAYS: dict[str, str] = {}
+
 
 def new_session() -> bytes:
     """A routing id. It is a secret, so nobody else can take over the connection that it names."""
@@ -44,7 +47,7 @@ def connect(
         socket.curve_serverkey = invitation.world_key.encode()
         socket.curve_publickey = invitation.public_key.encode()
         socket.curve_secretkey = invitation.secret_key.encode()
-    socket.connect(address)
+    socket.connect(RELAYS.get(address, address))
     return socket
 
 

@@ -35,8 +35,9 @@ def say(text: str) -> None:
         sys.stderr.flush()
 
 
-def pulse() -> None:
-    """Touch the file that ATRON_PULSE names, if any. A container's health check reads its age."""
+def pulse() -> str | None:
+    """Renew the file that ATRON_PULSE names, if any. A container's health check reads its age."""
     if path := os.environ.get("ATRON_PULSE"):
-        with contextlib.suppress(OSError):
-            Path(path).touch()
+        with contextlib.suppress(OSError), Path(path).open("ab") as file:
+            file.truncate()  # This sets its time, which a confined process cannot do by `touch`.
+    return path

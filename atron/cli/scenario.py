@@ -62,7 +62,7 @@ def check(
     from atron.runner.sandbox.import_check import vet
 
     found = load_scenario(source, parse_settings(settings or ()))
-    vet(found.minds.values())
+    vet(found)
     if as_json:
         print(found.model_dump_json())
         return

@@ -16,6 +16,7 @@ from atron.robot.snapshot import Snapshot
 from atron.runner import roles
 from atron.runner.in_process import SOCIETY
 from atron.runner.run_folder import Charter, RunFolder
+from atron.runner.sandbox.known_folders import remember
 
 
 def branch(
@@ -23,6 +24,7 @@ def branch(
 ) -> RunFolder:
     """Make the folder, ready to be resumed. The source is only read."""
     old = source.charter
+    remember(source.path)
     ticks = _forkable(source)
     if not ticks or (at is not None and at not in ticks):
         known = (

@@ -15,7 +15,6 @@ from atron.monitor.measures.summary import Measures
 from atron.protocol.names import natural
 from atron.runner.defaults import DEADLINE, RESTARTS
 from atron.runner.run_folder import Charter, RunFolder
-from atron.runner.sandbox.import_check import vet
 from atron.runner.session import Session
 from atron.runner.supervisor.handle import Crew
 
@@ -124,13 +123,16 @@ def create(out: Folder | None, charter: Charter, session: Session) -> RunFolder:
     """Whatever can be wrong is found before the folder is made."""
     if charter.in_process and session.network:
         raise AtronError("robots cannot join a run that is --in-process; leave out --listen.")
-    kinds = charter.header["scenario"]["minds"].values()
-    if charter.in_process:
-        from atron.robot.interface import find_minds
+    from atron.runner.sandbox.import_check import vet
+    from atron.scenario import Scenario
 
-        find_minds(*kinds)
+    scenario = Scenario.check(charter.header["scenario"])
+    if charter.in_process:
+        from atron.robot.interface import check_user_code
+
+        check_user_code(scenario.mind, *dict.fromkeys(scenario.minds.values()))
     else:
-        vet(kinds)
+        vet(scenario)
     return RunFolder.create(out, charter)
 
 

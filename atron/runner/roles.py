@@ -12,12 +12,13 @@ from atron.core_world.server.schedule import Cue
 from atron.core_world.world import World
 from atron.monitor import log
 from atron.protocol.keys import Invitation
-from atron.robot.interface import create_mind, find_minds
+from atron.robot.interface import check_user_code, create_mind, find_minds
 from atron.robot.runtime.client import Birth, live
 from atron.robot.runtime.persistence import Return
 from atron.robot.snapshot import Snapshot
 from atron.runner.run_folder import RunFolder
 from atron.runner.sandbox.confinement import ADVICE, confine
+from atron.runner.sandbox.known_folders import remember
 from atron.scenario import Scenario
 from atron.scenario import model as entries
 
@@ -56,20 +57,23 @@ def run_world(folder: RunFolder, ready: Callable[[], None], **orders: Any) -> No
 def run_robot(
     birth: Birth, ready: Callable[[], None], hidden: list[Path], sockets: Path | None = None
 ) -> None:
-    """Be a robot. A user's mind is confined before a line of it runs.
+    """Be a robot. A user's mind or rule is confined before a line of it runs.
 
     It cannot read the `hidden` folders. `sockets` is that of the world's, if it lasts as long.
     """
-    scheme, _, place = birth.invitation.world.partition("://")
+    kinds = [birth.kind] if birth.kind else []
+    code = [*kinds, *birth.settings.user_rules]
     try:
-        if birth.kind:
-            local = sockets or Path(place).parent.parent
-            reach = local if scheme == "ipc" else int(place.rpartition(":")[2])
-            confine(birth.kind, birth.home, hidden, reach)
-            find_minds(birth.kind)
+        if not sockets:
+            birth.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            remember(birth.home)
+        if code:
+            confine(code, birth.home, hidden, birth.invitation.world, sockets)
+            check_user_code(birth.settings)
+            find_minds(*kinds)
         live(birth, ready)
     except PermissionError as error:
-        advice = ADVICE if birth.kind else ""
+        advice = ADVICE if code else ""
         raise AtronError(f"{birth.invitation.name}: {error}. {advice}") from None
 
 
@@ -92,7 +96,9 @@ def birth(
     ]
     newborn = partial(create_mind, name, seed, scenario.mind, kind)
     former = Snapshot.read(origin) if origin else None
-    return Birth(invitation, home, newborn, kind, returns, former, **details)
+    return Birth(
+        invitation, home, newborn, kind, returns, former, settings=scenario.mind, **details
+    )
 
 
 def _cues(scenario: Scenario) -> list[Cue]:

@@ -16,6 +16,7 @@ from atron.base.storage import numbered, occupy, write_whole
 from atron.monitor import log
 from atron.protocol.keys import Keyring
 from atron.runner.defaults import DEADLINE
+from atron.runner.sandbox.known_folders import remember
 
 FORMAT = 1
 RESERVE = 32 * 2**20  # bytes of disk
@@ -70,6 +71,7 @@ class RunFolder:
     def write(self, charter: Charter) -> None:
         write_whole(self._file, charter.model_dump_json(indent=1).encode())
         self.charter = charter
+        remember(self.path)
 
     @cached_property
     def charter(self) -> Charter:
@@ -90,6 +92,7 @@ class RunFolder:
 
     def occupy(self, patience: float = 5.0) -> FileLock:
         """Become the one process that runs it. The patience is for one that is still stopping."""
+        remember(self.path)
         return occupy(self.world, f"the run in {self.path} is still going.", patience)
 
     def require_room(self) -> None:

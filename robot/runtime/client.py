@@ -81,6 +81,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from atron.base.errors import AtronError
 from atron.robot.interface import AnyMind
+from atron.robot.mind.settings import MindSettings
 from atron.robot.runtime.home import Home
 from atron.robot.runtime.persistence import Life, Return
 from atron.robot.snapshot import Snapshot
@@ -98,6 +99,7 @@ class Birth:
     origin: Snapshot | None = None  # a mind to come back with, in place of the home's own
     drift: float = 0.0
     newborn: bool | None = None  # whether an empty home is right; None if the world is to judge
+    settings: MindSettings = MindSettings()
 
 
 def live(birth: Birth, ready: Callable[[], None] = lambda: None) -> None:

@@ -1,42 +1,46 @@
-"""Finding out whether users' minds can be loaded, without letting their code loose here."""
+"""Finding out whether users' minds and rules can be loaded, without running their code here."""
 
 import json
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable
 from pathlib import Path
 
 from atron.base.errors import AtronError
 from atron.runner.sandbox.confinement import ADVICE, confine
+from atron.scenario import Scenario
 
 
-def vet(kinds: Iterable[str]) -> None:
-    """Raises an AtronError for the first class that is missing or is no mind."""
-    for kind in dict.fromkeys(kinds):
-        with tempfile.TemporaryDirectory(prefix="atron-") as home:
-            command = [sys.executable, "-P", "-m", __name__, kind, home, json.dumps(sys.path)]
-            done = subprocess.run(command, capture_output=True, text=True, errors="replace")
-        if done.returncode == 2:
-            raise AtronError(done.stderr.splitlines()[-1])
-        if done.returncode:
-            raise AtronError(f"cannot load the mind {kind!r}:\n{done.stderr.rstrip()}")
+def vet(scenario: Scenario) -> None:
+    """Raises an AtronError if a class or rule is missing, unfit, or given wrong settings."""
+    if not scenario.user_code:
+        return
+    with tempfile.TemporaryDirectory(prefix="atron-") as home:
+        command = [sys.executable, "-P", "-m", __name__, home, json.dumps(sys.path)]
+        given = scenario.model_dump_json().encode()
+        done = subprocess.run(command, input=given, capture_output=True)
+    said = done.stderr.decode(errors="replace").rstrip()
+    if done.returncode == 2 and "\0" in said:
+        raise AtronError(said.rpartition("\0")[2])
+    if done.returncode:
+        raise AtronError(f"cannot load {' and '.join(scenario.user_code)}:\n{said}")
 
 
-def _try_out(kind: str, home: Path) -> None:
-    from atron.robot.interface import find_minds
+def _load(scenario: Scenario, home: Path) -> None:
+    from atron.robot.interface import check_user_code
 
-    confine(kind, home)
+    confine(scenario.user_code, home)
     try:
-        find_minds(kind)
+        check_user_code(scenario.mind, *dict.fromkeys(scenario.minds.values()))
     except PermissionError as error:
-        raise AtronError(f"cannot load the mind {kind!r}: {error}. {ADVICE}") from None
+        names = " and ".join(scenario.user_code)
+        raise AtronError(f"cannot load {names}: {error}. {ADVICE}") from None
 
 
 if __name__ == "__main__":
-    sys.path[:] = json.loads(sys.argv[3])
+    sys.path[:] = json.loads(sys.argv[2])
     try:
-        _try_out(sys.argv[1], Path(sys.argv[2]))
+        _load(Scenario.check(json.load(sys.stdin)), Path(sys.argv[1]))
     except AtronError as fault:
-        print(f"\n{fault}", file=sys.stderr)
+        print(f"\0{fault}", file=sys.stderr)  # The mark sets it apart from what the code printed.
         sys.exit(2)
