@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 from msgspec.msgpack import Decoder
 
 from atron.protocol import codec
@@ -18,7 +18,7 @@ BodyState = Literal["new", "returned", "present"]
 
 
 class FromRobot(Struct, forbid_unknown_fields=True, gc=False):
-    """The envelope, and in an act a position and a word. Without a position it is a hello."""
+    """The envelope, and in an act a position and a word. Else it is a hello or a goodbye."""
 
     v: Version
     run: str
@@ -26,6 +26,7 @@ class FromRobot(Struct, forbid_unknown_fields=True, gc=False):
     name: str
     position: Position | None = None
     word: Word | None = None
+    goodbye: bool | UnsetType = UNSET
 
 
 class PerceptMessage(Percept, frozen=True, tag_field="kind", tag="percept"):
@@ -68,6 +69,8 @@ def from_robot(frame: bytes) -> FromRobot:
         message = _decode_act(frame)
         if message.position is None and message.word is not None:
             raise ValueError("a word comes only with a position")
+        if message.goodbye and message.position:
+            raise ValueError("a goodbye has no position")
     except UNREADABLE as error:
         unpack(frame, LARGEST_FROM_ROBOT)  # A fault of size, form or version is named first.
         raise malformed(error) from None

@@ -43,6 +43,21 @@ Address = Annotated[
         help="Where the invited reach the world's --listen; else they are on this machine.",
     ),
 ]
+Invitation = Annotated[
+    str | None,
+    Option(
+        "--invitation",
+        envvar="ATRON_INVITATION",
+        metavar="FILE",
+        help="From `atron invite`; the file is waited for. The variable may hold the text itself.",
+    ),
+]
+RunToJoin = Annotated[
+    Path | None,
+    Option(
+        envvar="ATRON_RUN", metavar="DIR", help="Join this run on this machine; it is waited for."
+    ),
+]
 Restarts = Annotated[int, Option(min=0, help="The restarts in a row that a crashing process gets.")]
 Origin = Annotated[
     Path | None, Option("--from", metavar="SNAPSHOT", help="A mind to use in place of its own.")

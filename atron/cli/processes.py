@@ -5,34 +5,21 @@ Each imports only its own part, so that a monitor loads no kernel and a robot no
 
 import contextlib
 import shutil
-import signal
 import tempfile
-import time
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 from atron.base.errors import AtronError
-from atron.base.process import Signalled, say
+from atron.base.process import say
 from atron.base.storage import write_whole
 from atron.cli import options
-from atron.protocol.codec import ProtocolError
-from atron.protocol.keys import Invitation, Role
+from atron.cli.joining import await_invitation, await_run, check_robot_key, plain_errors
+from atron.protocol.keys import Role
 from atron.runner import admin, session
 from atron.runner.defaults import DEADLINE
 from atron.runner.run_folder import RunFolder
-
-InvitationOption = Annotated[
-    str | None,
-    Option(
-        "--invitation",
-        envvar="ATRON_INVITATION",
-        metavar="FILE",
-        help="From `atron invite`; the file is waited for. The variable may hold the text itself.",
-    ),
-]
 
 
 def world(
@@ -80,7 +67,7 @@ def world(
         raise AtronError(f"the run in {out} is --in-process; `atron resume` goes on with it.")
     if folder.charter.header != charter.header:
         say(f"world: the run in {out} goes on with its own scenario and seed.")
-    with _plain_errors(), contextlib.ExitStack() as stack:
+    with plain_errors(), contextlib.ExitStack() as stack:
         stack.callback(folder.occupy().release)
         folder.make_keys()
         keyring = folder.keyring()
@@ -108,11 +95,8 @@ def robot(
     name: Annotated[
         str | None, Argument(envvar="ATRON_NAME", help="With --run: the robot's name.")
     ] = None,
-    run: Annotated[
-        Path | None,
-        Option(envvar="ATRON_RUN", metavar="DIR", help="Join this run on this machine."),
-    ] = None,
-    invitation: InvitationOption = None,
+    run: options.RunToJoin = None,
+    invitation: options.Invitation = None,
     home: Annotated[
         Path | None,
         Option(envvar="ATRON_HOME", metavar="DIR", help="For its snapshots; else ./robots/NAME."),
@@ -140,24 +124,22 @@ def robot(
 
     values = parse_settings(settings or ()) | ({} if robots is None else {"robots": robots})
     if run and name:
-        folder = RunFolder(run)
-        admin.await_keys(folder)
-        key = folder.keyring().invite("robot", admin.named(name))
+        name, folder = admin.named(name), await_run(run)
+        key = folder.keyring().invite("robot", name)
         own, seed = roles.scenario_of(folder)
         story = load_scenario(own, values)
         # `atron resume` starts whoever has a home among the robots, and cannot know of --mind.
         is_own = name in {*roles.cast(own), *folder.residents()} and not mind
         home = home or (folder.home(name) if is_own else folder.path / "guests" / name)
     elif invitation:
-        story, key = load_scenario(scenario, values), _read(invitation)
+        story, key = load_scenario(scenario, values), await_invitation(invitation)
     else:
         raise AtronError("a robot needs --invitation FILE, or a NAME and --run DIR.")
-    if key.role != "robot" or name not in (None, key.name):
-        raise AtronError(f"the invitation is for the {key.role} {key.name}.")
+    check_robot_key(key, name)
     home = home or Path("robots", key.name)
     birth = roles.birth(story, seed, key, home, origin, mind, drift=drift, newborn=newborn or None)
     load_kernels()
-    with _plain_errors():
+    with plain_errors():
         roles.run_robot(birth, lambda: say(f"{key.name}: living in {home}"), [run] if run else [])
 
 
@@ -165,7 +147,7 @@ def monitor(
     run: Annotated[
         Path | None, Argument(envvar="ATRON_RUN", metavar="[DIR]", help="A run on this machine.")
     ] = None,
-    invitation: InvitationOption = None,
+    invitation: options.Invitation = None,
     out: Annotated[
         Path | None, Option(envvar="ATRON_OUT", metavar="DIR", help="Write or continue a log here.")
     ] = None,
@@ -185,44 +167,14 @@ def monitor(
     from atron.monitor.watch import Watch, watch
 
     if run:
-        admin.await_keys(RunFolder(run))
-        key = RunFolder(run).keyring().invite("operator", "launcher")
+        key = await_run(run).keyring().invite("operator", "launcher")
     elif invitation:
-        key = _read(invitation)
+        key = await_invitation(invitation)
     else:
         raise AtronError("a monitor needs the DIR of a run, or --invitation FILE.")
     if key.role == "robot":
         raise AtronError("a robot's key cannot watch. Ask for `atron invite --role monitor`.")
-    with _plain_errors(), contextlib.ExitStack() as stack:
+    with plain_errors(), contextlib.ExitStack() as stack:
         if port is not None and out is None:  # The page reads a log.
             out = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="atron-")))
         watch(Watch(key, out, set_aside, narrate=not quiet, port=port, host=host, private=private))
-
-
-def _read(invitation: str) -> Invitation:
-    text = invitation.encode()
-    if not invitation.lstrip().startswith("{"):
-        path = Path(invitation)
-        with Signalled(signal.SIGTERM, signal.SIGINT) as stop:
-            if not path.exists():
-                say(f"Waiting for the invitation {path}")
-            while not path.exists():
-                time.sleep(0.1)
-                if stop.yes:
-                    raise Exit
-        with _plain_errors():
-            text = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
-    try:
-        return Invitation.parse(text)
-    except ProtocolError as error:
-        raise AtronError(f"that is no invitation of `atron invite`: {error}.") from None
-
-
-@contextlib.contextmanager
-def _plain_errors() -> Iterator[None]:
-    try:
-        yield
-    except BrokenPipeError:
-        raise Exit from None
-    except (ProtocolError, OSError) as error:
-        raise AtronError(f"{error}.") from None

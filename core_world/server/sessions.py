@@ -102,8 +102,11 @@ class Sessions:
                 self._stop_waiting(name)
             return self._unasked(session, name, now, refusal(error.code, str(error)))
         if message.position is None:
-            return self._unasked(session, name, now, None)
-        if asked and message.tick == peer.tick and message.run == self._run:
+            if not message.goodbye:
+                return self._unasked(session, name, now, None)
+            if peer.session == session:
+                return self.dismiss(name, "you have said goodbye")
+        elif asked and message.tick == peer.tick and message.run == self._run:
             peer.percept = b""
             peer.acts += 1
             self.due.discard(name)

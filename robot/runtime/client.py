@@ -7,7 +7,9 @@ from typing import Protocol
 import zmq
 
 from atron.base.process import Signalled, pulse, say
+from atron.protocol.codec import ProtocolError
 from atron.protocol.keys import Invitation
+from atron.protocol.messages import Refusal, to_robot
 from atron.protocol.sockets import LARGEST_FRAME, connect, new_session
 from atron.robot.runtime.session import Responder, RobotSession
 
@@ -48,6 +50,13 @@ class Client:
                 robot.save()
                 if not session.is_cut_off(now):
                     pulse()
+
+    def say_goodbye(self) -> None:
+        """Leave the world at once. It waits a moment for the answer, so that the message is out."""
+        self._send_if_able(self._session.goodbye())
+        with suppress(zmq.Again, ProtocolError):
+            while not isinstance(to_robot(self._recv()), Refusal):
+                pass
 
     def close(self) -> None:
         self._socket.close()

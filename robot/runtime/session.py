@@ -76,6 +76,10 @@ class RobotSession:
         waited = now - max(self._silent_since, self._greeted)
         return self._hello(now) if waited >= HELLO_AFTER else None
 
+    def goodbye(self) -> bytes:
+        """For a robot that will not be back soon, so that the world does not wait for it."""
+        return self._envelope(goodbye=True)
+
     def is_cut_off(self, now: float) -> bool:
         return self._silent_since is not None and now > self._silent_since + RECONNECT_AFTER
 
@@ -101,10 +105,11 @@ class RobotSession:
 
     def _hello(self, now: float) -> bytes | None:
         self._greeted = now
-        if not self._robot.can_act:
-            return None
+        return self._envelope() if self._robot.can_act else None
+
+    def _envelope(self, **more: bool) -> bytes:
         run, tick = self._run or "", self._robot.tick
-        return pack({"v": VERSION, "run": run, "tick": tick, "name": self._name})
+        return pack({"v": VERSION, "run": run, "tick": tick, "name": self._name, **more})
 
     def _warn_once(self, topic: str, text: str) -> None:
         if topic not in self._warned and len(self._warned) < MOST_WARNINGS:

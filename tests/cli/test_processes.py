@@ -39,15 +39,22 @@ def test_they_may_start_in_any_order_and_give_the_same_run(tmp_path, atron_comma
     assert "r1 has joined" in told
 
 
-def test_a_world_runs_with_no_robots_and_a_late_monitor_gets_all(tmp_path):
-    folder = RunFolder(tmp_path / "world")
-    started = [start("world", "--out", folder.path, "--robots", 0, "--rate", 100)]
+def test_those_who_name_the_folder_may_come_before_the_world_or_long_after(tmp_path):
+    run, log, late = tmp_path / "run", tmp_path / "log", tmp_path / "late"
+    started = [
+        start("robot", "r1", "--run", run, stderr=subprocess.PIPE),
+        start("monitor", run, "--out", log, "--quiet", stderr=subprocess.PIPE),
+    ]
     try:
-        until(folder.has_checkpoint)
-        started.append(start("monitor", folder.path, "--out", tmp_path / "log", "--quiet"))
-        until(lambda: RunFolder(tmp_path / "log").logged() >= 50)
+        for process in started:
+            assert f"Waiting for a run in {run}" in process.stderr.readline()
+        story = ["--robots", 1, "--rate", 100, "--patience", 120, "--deadline", 60]
+        started.append(start("world", "--out", run, *story))
+        until(lambda: RunFolder(log).logged() >= 50)
+        started.append(start("monitor", run, "--out", late, "--quiet"))
+        until(lambda: RunFolder(late).logged() >= 50)
     finally:
         for process in started:
             process.terminate()
-    assert [process.wait(30) for process in started] == [0, 0]
-    assert lines(tmp_path / "log")[:50] == undisturbed(50, robots=0)
+    assert [process.wait(30) for process in started] == [0, 0, 0, 0]
+    assert lines(log)[:50] == lines(late)[:50] == undisturbed(50, robots=1)

@@ -164,6 +164,17 @@ def test_a_late_robot_is_absent_for_a_tick_and_one_that_is_often_late_waits_ever
     assert network.run(2) == ["absent", "returned"]
 
 
+def test_nobody_waits_for_a_robot_that_has_said_goodbye_and_only_its_own_process_can_say_it():
+    network = Network()
+    process = network.start("a")
+    network.step()
+    twin = Process(network, "a")
+    network.sessions.receive(twin.id, "a", twin.session.goodbye(), network.now)
+    assert network.sessions.due == {"a"}
+    network.sessions.receive(process.id, "a", process.session.goodbye(), network.now)
+    assert (network.sessions.due, network.step()) == (set(), ["absent"])
+
+
 def test_a_second_process_gives_up_while_the_first_lives():
     network = Network()
     first = network.start("a")
