@@ -1,0 +1,99 @@
+"""What a player has met, heard and said, and how well that matches the robots' language.
+
+It is made of the player's own percepts alone. So a thing is known only by its look, and the
+robots' word for a look only from what was overheard beside it.
+"""
+
+import math
+from collections import Counter, deque
+from dataclasses import dataclass, field
+from typing import Any
+
+from atron.protocol.senses import Percept
+
+NEAR_SPEAKER = 10.0  # how far from a thing a voice may be about it
+NEAR_PLAYER = 8.0  # how far off a speaker may be, for the player to see most of what it sees
+TOUCHING = 3.0  # how far off the cause of pain or food may be
+RECENT = 15  # the last words heard beside a look, which decide the robots' word for it
+
+
+@dataclass
+class Notes:
+    """About one look."""
+
+    pain: int = 0
+    food: int = 0
+    heard: deque[int] = field(default_factory=lambda: deque(maxlen=RECENT))
+    said: Counter[int] = field(default_factory=Counter)
+    last_said: int | None = None
+    proposed: set[int] = field(default_factory=set)  # said against a word of theirs, and new
+
+    @property
+    def their_word(self) -> int | None:
+        """The commonest of the recent words; of equals, the one heard last."""
+        return Counter(reversed(self.heard)).most_common(1)[0][0] if self.heard else None
+
+
+class Notebook:
+    def __init__(self) -> None:
+        self.looks: dict[int, Notes] = {}  # in the order of first sight
+        self._unclear = 0  # words said with no look in sight, or several
+
+    def add(self, percept: Percept, word: int | None) -> list[int | None]:
+        """Note a percept, and the word said in answer. Returns the look beside each voice."""
+        for look, _, _ in percept.things:
+            self.looks.setdefault(look, Notes())
+        if percept.things and math.dist(percept.things[0][1:], percept.position) <= TOUCHING:
+            nearest = self.looks[percept.things[0][0]]
+            nearest.pain += percept.pain > 0
+            nearest.food += percept.food > 0
+        topics = [_topic(percept, (x, y)) for _, x, y in percept.voices]
+        for (heard, _, _), topic in zip(percept.voices, topics, strict=True):
+            if topic is not None:
+                self.looks[topic].heard.append(heard)
+        if word is not None:
+            self._name(_only({look for look, _, _ in percept.things}), word)
+        return topics
+
+    def met(self) -> list[dict[str, Any]]:
+        """What the player may see while playing. The robots' words are theirs to work out."""
+        return [
+            {"look": look, "pain": notes.pain, "food": notes.food, "yours": notes.last_said}
+            for look, notes in self.looks.items()
+        ]
+
+    def result(self) -> dict[str, Any]:
+        """`right` of the `judged` words were the robots' own. The `unjudged` cannot be compared."""
+        rows = self.met()
+        for row, notes in zip(rows, self.looks.values(), strict=True):
+            theirs = notes.their_word
+            row |= {"theirs": theirs, "said": notes.said.total(), "heard": len(notes.heard)}
+            row["right"] = 0 if theirs is None else notes.said[theirs]
+            row["taught"] = theirs in notes.proposed
+        judged = sum(row["said"] for row in rows if row["heard"])
+        return {
+            "right": sum(row["right"] for row in rows),
+            "judged": judged,
+            "unjudged": self._unclear + sum(row["said"] for row in rows) - judged,
+            "looks": rows,
+        }
+
+    def _name(self, look: int | None, word: int) -> None:
+        if look is None:
+            self._unclear += 1
+            return
+        notes = self.looks[look]
+        if len(notes.heard) >= 3 and word not in notes.heard and word not in notes.said:
+            notes.proposed.add(word)
+        notes.said[word] += 1
+        notes.last_said = word
+
+
+def _topic(percept: Percept, speaker: tuple[float, float]) -> int | None:
+    if math.dist(speaker, percept.position) > NEAR_PLAYER:
+        return None
+    return _only({look for look, *at in percept.things if math.dist(at, speaker) <= NEAR_SPEAKER})
+
+
+def _only(looks: set[int]) -> int | None:
+    return looks.pop() if len(looks) == 1 else None
