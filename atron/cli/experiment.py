@@ -1,67 +1,110 @@
 """`atron experiment`."""
 
-import math
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import orjson
 from rich import box
 from rich.console import Console
 from rich.table import Table
-from typer import Argument, Option
+from rich.text import Text
+from typer import Argument, Exit, Option
 
 from atron.base.errors import AtronError
 from atron.base.process import say
 from atron.base.storage import write_whole
 from atron.cli import options
-from atron.lab import experiments
-from atron.lab.experiments.picture import picture
+from atron.lab.experiments import running, tables
+from atron.lab.experiments.plot import plot_result
+from atron.scenario import parse_settings
+
+Worlds = Annotated[int, Option(metavar="N", help="The number of drawn worlds.")]
+FirstSeed = Annotated[int, Option(metavar="S", help="Seeds and drawn worlds count up from here.")]
+Ticks = Annotated[int, Option(metavar="T", help="The length of a run.")]
+STYLES = {"met": "green", "missed": "red", "not shown": "red", "opposite shown": "bold red"}
 
 
 def experiment(
-    name: Annotated[str, Argument(help=f"One of: {', '.join(experiments.NAMES)}.")],
-    seeds: Annotated[int, Option(metavar="N", help="The number of seeds.")] = experiments.SEEDS,
-    first_seed: Annotated[int, Option(metavar="S", help="The seeds count up from this one.")] = 0,
-    ticks: Annotated[int, Option(metavar="T", help="The length of a run.")] = experiments.TICKS,
+    names: Annotated[
+        list[str], Argument(metavar="NAME...", help=f"all, or some of: {', '.join(running.NAMES)}.")
+    ],
+    seeds: Annotated[
+        int, Option(metavar="N", help="The number of seeds in the default world.")
+    ] = running.SEEDS,
+    worlds: Worlds = running.WORLDS,
+    first_seed: FirstSeed = 0,
+    ticks: Ticks = running.TICKS,
+    settings: options.Settings = None,
     plot: Annotated[
         Path | None, Option(metavar="FILE", help="The PNG to write; else one named after the run.")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Write NAME.json and NAME.png in this folder.")
     ] = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     json: options.Json = False,
 ) -> None:
-    """Test a claim: treatment and control on the same seeds, the effect, a verdict and a plot."""
-    plot = plot or Path(f"{name}-seeds{first_seed}-{first_seed + seeds - 1}-ticks{ticks}.png")
-    experiments.find(name)
+    """Test a claim: treatment and controls on the same seeds, the effect, a verdict and a plot."""
+    designs = {name: running.find(name) for name in (running.NAMES if names == ["all"] else names)}
+    if plot and len(designs) > 1:
+        raise AtronError("--plot names one experiment's plot; for several, give --out DIR.")
+    if out:
+        _make_folder(out)
+    run = f"seeds{first_seed}-{first_seed + (seeds or worlds) - 1}-ticks{ticks}"
+    plots = {
+        name: writable(plot or (out / f"{name}.png" if out else Path(f"{name}-{run}.png")))
+        for name in designs
+    }
+    results = running.experiments(
+        designs,
+        seeds=seeds,
+        worlds=worlds,
+        first_seed=first_seed,
+        ticks=ticks,
+        settings=parse_settings(settings or ()),
+        jobs=jobs,
+        scheduler=scheduler,
+    )
+    for name, result in results.items():
+        if isinstance(result, Exception):
+            say(f"atron: {name} could not run: {result}")
+            continue
+        if out:
+            write_whole(out / f"{name}.json", orjson.dumps(result))
+        if json:
+            print(orjson.dumps(result | {"plot": str(plots[name])}).decode())
+        else:
+            _print(result)
+        write_whole(plots[name], plot_result(result))
+        say(f"Wrote {plots[name]}.")
+    if any(isinstance(result, Exception) for result in results.values()):
+        raise Exit(2)
+
+
+def writable(plot: Path) -> Path:
+    """Checked before the runs, so that none is wasted."""
     if plot.is_dir() or not plot.parent.is_dir():
         raise AtronError(f"cannot write the plot {plot}: name a file in a folder that exists.")
-    result = experiments.experiment(
-        name, seeds=seeds, first_seed=first_seed, ticks=ticks, jobs=jobs, scheduler=scheduler
-    )
-    if json:
-        print(orjson.dumps(result | {"plot": str(plot)}).decode())
-    else:
-        _print(result)
-    write_whole(plot, picture(result))
-    say(f"Wrote {plot}.")
+    return plot
 
 
-def _print(result: Mapping[str, Any]) -> None:
-    table = Table("", "value", "95% interval", "target", "effect", box=box.SIMPLE_HEAD)
-    for row in result["figures"]:
-        bounds = ("≥", row["at_least"]), ("≤", row["at_most"])
-        target = "".join(f"{sign} {bound:.2g} " for sign, bound in bounds if bound is not None)
-        table.add_row(
-            row["figure"],
-            _number(row["value"]),
-            " to ".join(map(_number, row["interval"])),
-            target + {True: "[green]met", False: "[red]missed", None: ""}[row["target_met"]],
-            {True: "[green]shown", False: "[red]not shown", None: ""}[row["effect_shown"]],
-        )
-    how = f"Seeds {result['seeds'][0]} to {result['seeds'][-1]}, {result['ticks']:,} ticks."
-    Console(highlight=False).print(f"{result['claim']} {how}", table, result["verdict"])
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise AtronError(f"cannot make the folder {folder}: {error.strerror}") from None
 
 
-def _number(value: float) -> str:
-    return "-" if math.isnan(value) else f"{value:.3f}" if abs(value) < 10 else f"{value:.1f}"
+def _print(result: running.Result) -> None:
+    console = Console(highlight=False, markup=False)
+    console.print(f"{result['experiment']}: {result['claim']} {tables.size(result)}")
+    for where, findings in tables.by_place(result).items():
+        table = Table(where, *tables.HEADINGS, box=box.SIMPLE_HEAD, pad_edge=False)
+        for finding in findings:
+            texts = [Text(text) for text in tables.cells(finding)]
+            for text in texts[1:]:
+                text.stylize(next((s for e, s in STYLES.items() if text.plain.endswith(e)), "green"))
+            table.add_row(finding["figure"], *texts)
+        console.print(table)
+    console.print(f"{result['verdict']} It took {result['cpu_seconds']:.0f} s of processor time.")

@@ -1,66 +1,64 @@
-"""What an experiment is: one trial for each seed, and the figures drawn from all of them."""
+"""What an experiment is: a trial for each case, and the figures drawn from all the trials."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-import numpy as np
+from atron.lab.experiments.case import Case
+from atron.lab.statistics import Statistic, difference, geometric, ratio
 
-# What one seed gave: arm (the treatment, or a control) → measure → value, NaN if there is none.
-Trial = Mapping[str, Mapping[str, float]]
-Statistic = Callable[..., float]
-
-
-def mean(values: np.ndarray) -> float:
-    return float(np.nanmean(values))
+# What one trial gave: arm (the treatment, or a control) → measure → value, NaN if there is none.
+Arms = Mapping[str, Mapping[str, float]]
+HIGHER, LOWER = 1, -1
 
 
-def median(values: np.ndarray) -> float:
-    return float(np.nanmedian(values))
+class Target(NamedTuple):
+    least: float | None = None
+    most: float | None = None
+
+    def met_by(self, value: float) -> bool:
+        least = -math.inf if self.least is None else self.least
+        return least <= value <= (math.inf if self.most is None else self.most)
 
 
-def difference(treatment: np.ndarray, control: np.ndarray) -> float:
-    return mean(treatment - control)
+def at_least(bound: float) -> Target:
+    return Target(least=bound)
 
 
-def ratio(treatment: np.ndarray, control: np.ndarray) -> float:
-    """The ratio of the means, over the seeds that gave both."""
-    both = ~np.isnan(treatment + control)
-    return float(np.divide(treatment[both].sum(), control[both].sum()))
+def at_most(bound: float) -> Target:
+    return Target(most=bound)
 
 
 @dataclass(frozen=True)
 class Figure:
-    """A statistic of one measure in some arms. With no bound it is only reported."""
+    """A statistic of a measure in some arms. It is reported wherever the trials gave those arms."""
 
     label: str
     statistic: Statistic
-    measure: str | Sequence[str]  # of several, the statistic gets each in every arm, in that order
+    measure: str | Sequence[str]
+    """Of several measures, the statistic gets each in every arm, in that order."""
     arms: Sequence[str]
-    least: float | None = None
-    most: float | None = None
-    no_effect: float | None = None
-    """Its value if the treatment did nothing. The interval must then lie `toward` of this."""
-    toward: int = 1
+    toward: int = 0
+    """HIGHER or LOWER if the claim needs this figure to lie on that side of no effect."""
+    target: Target | None = None
+    """The target in the default world."""
+    drawn: Target | None = None
+    """The target in drawn worlds."""
+    neutral: float | None = None
+    """Its value if the treatment did nothing, for a statistic that is no difference or ratio."""
 
-
-def compare(
-    label: str,
-    measure: str,
-    treatment: str,
-    control: str,
-    *,
-    toward: int,
-    by: Statistic = ratio,
-    least: float | None = None,
-    most: float | None = None,
-) -> Figure:
-    """An effect: the treatment should raise (`toward` +1) or lower (-1) the measure."""
-    no_effect = 1.0 if by is ratio else 0.0
-    return Figure(label, by, measure, (treatment, control), least, most, no_effect, toward)
+    @property
+    def no_effect(self) -> float:
+        if self.neutral is not None:
+            return self.neutral
+        return {difference: 0.0, ratio: 1.0, geometric: 1.0}[self.statistic]
 
 
 @dataclass(frozen=True)
 class Experiment:
     claim: str
-    trial: Callable[[int, int], Trial]  # of the seed and the ticks
+    trial: Callable[[Case], Arms]
     figures: Sequence[Figure]
+    in_drawn_worlds: bool = True
+    """False if the claim needs a field of its own."""

@@ -1,53 +1,66 @@
 """From the trials of an experiment to its figures, their intervals and a verdict."""
 
-import math
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
+from atron.lab.experiments.design import Arms, Figure
+from atron.lab.statistics import estimate
 
-from atron.lab.experiments.design import Figure, Trial
-from atron.lab.statistics import interval
+Columns = Mapping[str, Mapping[str, Sequence[float]]]  # arm → measure → its value in each case
+Finding = dict[str, Any]
+
+DEFAULT, DRAWN = "default world", "drawn worlds"
+FEWEST_PAIRS = 6  # Five pairs all fall on one side by chance in 1 of 16 experiments.
 
 
-def columns(trials: Sequence[Trial]) -> dict[str, dict[str, list[float]]]:
-    """arm → measure → its value for each seed."""
+def columns(trials: Sequence[Arms]) -> Columns:
+    """A case whose trial gave no arms is one to which the claim does not apply."""
+    first = next(filter(None, trials), {})
     return {
-        arm: {measure: [float(trial[arm][measure]) for trial in trials] for measure in measures}
-        for arm, measures in trials[0].items()
+        arm: {
+            measure: [float(trial[arm][measure]) if trial else float("nan") for trial in trials]
+            for measure in measures
+        }
+        for arm, measures in first.items()
     }
 
 
-def judge(figure: Figure, arms: Mapping[str, Mapping[str, Sequence[float]]]) -> dict[str, Any]:
+def judge(figure: Figure, arms: Columns, where: str = DEFAULT) -> Finding:
     """A target is judged by the value; an effect is shown only if its whole interval says so."""
     measures = [figure.measure] if isinstance(figure.measure, str) else figure.measure
-    samples = [np.array(arms[arm][measure]) for measure in measures for arm in figure.arms]
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        value = float(figure.statistic(*samples))
-    low, high = interval(figure.statistic, *samples)
-    met = shown = None
-    if figure.least is not None or figure.most is not None:
-        least = -math.inf if figure.least is None else figure.least
-        met = least <= value <= (math.inf if figure.most is None else figure.most)
-    if figure.no_effect is not None:
-        shown = low > figure.no_effect if figure.toward > 0 else high < figure.no_effect
+    samples = [arms[arm][measure] for measure in measures for arm in figure.arms]
+    value, low, high, pairs = estimate(figure.statistic, *samples)
+    target = figure.drawn if where == DRAWN else figure.target
+    shown = opposite = None
+    if figure.toward:
+        above = pairs >= FEWEST_PAIRS and low > figure.no_effect
+        below = pairs >= FEWEST_PAIRS and high < figure.no_effect
+        shown, opposite = (above, below) if figure.toward > 0 else (below, above)
     return {
         "figure": figure.label,
+        "where": where,
         "value": value,
         "interval": [low, high],
-        "at_least": figure.least,
-        "at_most": figure.most,
-        "target_met": met,
+        "pairs": pairs,
+        "at_least": target and target.least,
+        "at_most": target and target.most,
+        "target_met": target and target.met_by(value),
         "effect_shown": shown,
+        "opposite_shown": opposite,
     }
 
 
-def verdict(findings: Sequence[Mapping[str, Any]]) -> str:
+def verdict(findings: Sequence[Finding]) -> str:
     effects = [f["effect_shown"] for f in findings if f["effect_shown"] is not None]
     targets = [f["target_met"] for f in findings if f["target_met"] is not None]
-    if not effects:
+    if not effects and not targets:
         return "There is no target: the figures are a report."
-    support = "Supported" if all(effects) else "Partly supported" if any(effects) else "Not shown"
-    met = f"; {sum(targets)} of {len(targets)} targets are met" if targets else ""
-    return f"{support}: {sum(effects)} of {len(effects)} effects are clear of the control{met}."
+    if any(f["opposite_shown"] for f in findings):
+        word = "Contradicted in part" if any(effects) else "Contradicted"
+    elif all(effects + targets):
+        word = "Supported"
+    else:
+        word = "Partly supported" if any(effects or targets) else "Not shown"
+    counts = (effects, "effects are clear of the control"), (targets, "targets are met")
+    parts = [f"{sum(tests)} of {len(tests)} {text}" for tests, text in counts if tests]
+    return f"{word}: {'; '.join(parts)}."

@@ -1,0 +1,161 @@
+"""What an outside observer sees of a stretch of a run, as arrays."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from atron.core_world.events import GATHERED, GAVE, HEARD, HURT, SAID, SAW
+from atron.runner.society import Society
+from atron.scenario import Scenario
+
+NO_TOPIC = -1
+WORD = np.dtype(
+    [
+        ("tick", int),
+        ("robot", int),
+        ("word", int),
+        ("topic", int),  # the kind in sight, if there was exactly one
+        ("sighted", bool),  # whether any thing was in sight
+        ("danger", bool),  # whether a harmful thing was
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Observation:
+    """Robots, kinds and villages are numbered in their order. A position is x + iy."""
+
+    scenario: Scenario
+    names: list[str]
+    start: int  # the last tick before it
+    ticks: int
+    events: np.ndarray  # with the columns tick, what, robot and detail
+    robots: np.ndarray  # [tick, robot], if positions were tracked
+    things: np.ndarray  # [tick, thing]
+
+    @property
+    def hurt(self) -> np.ndarray:
+        """`detail` is the kind, or -1 for lightning."""
+        return self._only(HURT)
+
+    @property
+    def gathered(self) -> np.ndarray:
+        """`detail` is the kind."""
+        return self._only(GATHERED)
+
+    @property
+    def gave(self) -> np.ndarray:
+        """`detail` is the village."""
+        return self._only(GAVE)
+
+    @property
+    def heard(self) -> np.ndarray:
+        """`detail` is the speaker."""
+        return self._only(HEARD)
+
+    @cached_property
+    def said(self) -> np.ndarray:
+        is_word, is_sight = (self.events["what"] == what for what in (SAID, SAW))
+        rows, kinds = self.events[is_word], self.events["detail"][is_sight]
+        in_sight = np.zeros((len(rows), len(self.harmful)), bool)
+        in_sight[np.cumsum(is_word)[is_sight] - 1, kinds] = True  # Sights follow their word.
+        said = np.zeros(len(rows), WORD)
+        said["tick"], said["robot"], said["word"] = rows["tick"], rows["robot"], rows["detail"]
+        said["topic"] = np.where(in_sight.sum(axis=1) == 1, in_sight.argmax(axis=1), NO_TOPIC)
+        said["sighted"], said["danger"] = in_sight.any(axis=1), in_sight @ self.harmful
+        return said
+
+    @property
+    def harm_per_food(self) -> float:
+        return harm_per_food(len(self.hurt), len(self.gathered))
+
+    @cached_property
+    def harmful(self) -> np.ndarray:
+        """For each kind."""
+        return np.array([kind.harm > 0 for kind in self.scenario.things.values()], bool)
+
+    @cached_property
+    def threat(self) -> np.ndarray:
+        """[tick, robot]: the way from the robot to the nearest harmful thing."""
+        counts = [kind.count for kind in self.scenario.things.values()]
+        return self._way_to_nearest(self.things[:, np.repeat(self.harmful, counts)])
+
+    @cached_property
+    def homeward(self) -> np.ndarray:
+        """[tick, robot]: the way from the robot to the middle of the nearest village."""
+        return self._way_to_nearest(self._middles[np.newaxis])
+
+    @cached_property
+    def village(self) -> np.ndarray:
+        """[tick, robot]: the village in which the robot stands, or -1."""
+        radii = [village.radius for village in self.scenario.villages.values()]
+        inside = abs(self.robots[..., np.newaxis] - self._middles) <= radii
+        return np.where(inside.any(axis=-1), inside.argmax(axis=-1), -1)
+
+    @cached_property
+    def threatened(self) -> np.ndarray:
+        """[tick, robot]: whether a harmful thing is within the range of clear sight."""
+        return np.asarray(abs(self.threat) <= self.scenario.body.sight)
+
+    def row(self, ticks: np.ndarray) -> np.ndarray:
+        """The rows of the positions at these ticks."""
+        return ticks - self.start - 1
+
+    @property
+    def _middles(self) -> np.ndarray:
+        return np.array([complex(*village.at) for village in self.scenario.villages.values()])
+
+    def _only(self, what: int) -> np.ndarray:
+        return np.asarray(self.events[self.events["what"] == what])
+
+    def _way_to_nearest(self, places: np.ndarray) -> np.ndarray:
+        nearest = np.full(self.robots.shape, complex(math.inf))
+        for place in places.T:
+            way = place[:, np.newaxis] - self.robots
+            nearest = np.where(abs(way) < abs(nearest), way, nearest)
+        return nearest
+
+
+def observe(society: Society, ticks: int, track: bool = False) -> Observation:
+    """Run the society for more ticks. With `track`, keep every position at every tick."""
+    start, rows, robots, things = society.world.tick, [], [], []
+    world = society.world
+    for record in society.run(ticks):
+        rows += [(world.tick, *row[:3]) for row in world._notes[1 : world._notes[0, 0] + 1].tolist()]
+        if track:
+            robots.append([complex(*at) for at in record["robots"].values()])
+            things.append([complex(*thing[1:]) for thing in record["things"]])
+    events = np.array(rows, [(name, int) for name in ("tick", "what", "robot", "detail")])
+    return Observation(
+        world.scenario, list(world.names), start, ticks, events, np.array(robots), np.array(things)
+    )
+
+
+def branch(society: Society, settings: Mapping[str, Any] = {}) -> Society:
+    copy = Society.load(society.scenario.changed(settings), society.seed, society.save())
+    if of_world := {k: v for k, v in settings.items() if not k.startswith("mind.")}:
+        copy.world.change({"change": "set", "values": of_world})
+    return copy
+
+
+def harm_per_food(hurts: Any, bites: Any) -> Any:
+    """Half an event is added to each count, so that a run with none is kept in a mean of ratios."""
+    return (hurts + 0.5) / (bites + 0.5)
+
+
+def share(part: float, whole: float) -> float:
+    return part / whole if whole else math.nan
+
+
+def average(values: Any) -> float:
+    """The mean, or NaN of no values."""
+    return share(float(np.sum(values)), np.size(values))
+
+
+def along(step: np.ndarray, way: np.ndarray) -> np.ndarray:
+    """How far each step goes in the direction of its way."""
+    return np.asarray((step * np.exp(-1j * np.angle(way))).real)
