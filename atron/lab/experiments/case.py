@@ -1,10 +1,10 @@
 """A case is one scenario with one seed. All arms of a trial run in the same case."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from atron.base.errors import AtronError
 from atron.lab.experiments.observation import Observation, branch, observe
@@ -12,6 +12,8 @@ from atron.runner.society import Society
 from atron.scenario import Scenario, load_scenario
 
 Changes = Mapping[str, Any]  # values for dotted keys of a scenario
+Kept = TypeVar("Kept")
+Source = str | Path | Scenario | None
 MOST_CASES = 10_000
 MOST_FIRST_SEED = 10**9 - MOST_CASES  # A drawn world takes its seed for its number.
 
@@ -21,6 +23,13 @@ class Life:
 
     def __init__(self, society: Society, ticks: int) -> None:
         self._newborn, self._ticks = society, ticks
+        self._kept: dict[object, Any] = {}
+
+    def keep(self, key: object, work_out: Callable[[], Kept]) -> Kept:
+        """What several experiments work out from this run is worked out once."""
+        if key not in self._kept:
+            self._kept[key] = work_out()
+        return cast(Kept, self._kept[key])
 
     def middle(self, settings: Changes = {}) -> Society:
         """A copy of the society at half time, which goes on with these settings."""
@@ -50,7 +59,7 @@ class Life:
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    scenario: str | Path | Scenario | None
+    scenario: Source
     seed: int
     ticks: int
     settings: Changes = field(default_factory=dict)
@@ -60,6 +69,12 @@ class Case:
 
     def world(self, settings: Changes = {}) -> Scenario:
         return load_scenario(self.scenario, {**self.settings, **settings})
+
+    def elsewhere(self, scenario: Source, settings: Changes = {}) -> "Case":
+        """The same seed in another scenario, or with further settings."""
+        case = replace(self, scenario=scenario, settings={**self.settings, **settings})
+        object.__setattr__(case, "_lives", self._lives)
+        return case
 
     def society(self, settings: Changes = {}) -> Society:
         """A society of newborns."""
@@ -74,7 +89,7 @@ class Case:
 
 
 def cases(
-    scenario: str | Path | Scenario | None,
+    scenario: Source,
     seeds: int,
     worlds: int,
     first_seed: int,

@@ -69,6 +69,16 @@ class Observation:
         said["sighted"], said["danger"] = in_sight.any(axis=1), in_sight @ self.harmful
         return said
 
+    @cached_property
+    def namings(self) -> list[tuple[int, str, str, int]]:
+        """Tick, robot, kind and word of each word that was said with one kind in sight."""
+        kinds, named = list(self.scenario.things), self.said[self.said["topic"] != NO_TOPIC]
+        rows = named[["tick", "robot", "topic", "word"]].tolist()
+        return [(tick, self.names[robot], kinds[kind], word) for tick, robot, kind, word in rows]
+
+    def count(self, events: np.ndarray, robot: str) -> int:
+        return int((events["robot"] == self.names.index(robot)).sum())
+
     @property
     def harm_per_food(self) -> float:
         return harm_per_food(len(self.hurt), len(self.gathered))
@@ -100,6 +110,12 @@ class Observation:
     def threatened(self) -> np.ndarray:
         """[tick, robot]: whether a harmful thing is within the range of clear sight."""
         return np.asarray(abs(self.threat) <= self.scenario.body.sight)
+
+    @cached_property
+    def gaps(self) -> np.ndarray:
+        """[tick, robot, robot]: the distance between two robots, and infinity for one alone."""
+        gaps = abs(self.robots[..., np.newaxis] - self.robots[:, np.newaxis])
+        return np.where(np.eye(len(self.names), dtype=bool), math.inf, gaps)
 
     def row(self, ticks: np.ndarray) -> np.ndarray:
         """The rows of the positions at these ticks."""

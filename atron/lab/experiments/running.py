@@ -17,8 +17,8 @@ from atron.lab.jobs import run_jobs
 FOLDERS = {
     "speech": "language structure pronunciation mishearing coining newcomer relay villages "
     "listening",
-    "behaviour": "voices warning shelter openness generalisation personality purpose meaning "
-    "valleys actions stranger restore journeys sharing parts",
+    "behaviour": "voices warning shelter openness generalisation personality adaptation purpose "
+    "meaning valleys actions stranger restore journeys sharing parts",
 }
 NAMES = {name: folder for folder, names in FOLDERS.items() for name in names.split()}
 FORMAT = 2

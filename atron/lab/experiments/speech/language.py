@@ -1,71 +1,61 @@
-"""A shared word for each thing."""
+"""Robots come to share a word for each thing."""
 
-import random
-from typing import Any
+from numpy import mean, median
 
-import numpy as np
-
-from atron.core_world.scenario import WorldScenario
-from atron.lab.experiments.design import Experiment, Figure, Trial, compare, difference, median
-from atron.lab.experiments.watching import outcome, society
-from atron.protocol.senses import ATTRIBUTES
-
-SCORE = "lexicon score"
+from atron.lab.experiments import HIGHER, Arms, Case, Experiment, Figure, at_least
+from atron.lab.experiments.behaviour.harm import HARM
+from atron.lab.experiments.case import Changes
+from atron.lab.experiments.speech.words import AGREEMENT, SCORE, WORDS, language
+from atron.lab.experiments.worlds import CONTRAST, random_kinds
+from atron.lab.statistics import difference, geometric
 
 
-def dealt(seed: int, count: int) -> list[str]:
-    """Different random looks for `count` kinds, none of them a robot's."""
-    looks = [
-        "".join(letter for bit, letter in enumerate(ATTRIBUTES) if number >> bit & 1)
-        for number in range(1, 2 ** len(ATTRIBUTES))
-    ]
-    looks.remove(WorldScenario().body.attributes)
-    return random.Random(seed).sample(looks, count)
-
-
-def world_of(count: int, seed: int) -> dict[str, Any]:
-    """Settings for `count` kinds, food and harm in turn, two or more of each."""
-    kinds = {
-        f"kind{number}": {
-            "attributes": looks,
-            "count": max(2, round(13 / count)),
-            "harm" if number % 2 else "food": 0.7,
-        }
-        for number, looks in enumerate(dealt(seed, count))
-    }
-    return {"things": kinds}
-
-
-def trial(seed: int, ticks: int) -> Trial:
-    arms: dict[str, dict[str, Any]] = {
+def trial(case: Case) -> Arms:
+    arms: dict[str, Changes] = {
         "default": {},
+        "contrast": CONTRAST,
         "hebb": {"mind.speech": "hebb"},
         "scrambled": {"channel": "scrambled"},
-        "2 robots": {"robots": 2},
-        "32 robots": {"robots": 32},
-        "3 kinds": world_of(3, seed),
-        "12 kinds": world_of(12, seed),
     }
-    return {arm: outcome(society(seed, settings), ticks) for arm, settings in arms.items()}
+    if not case.drawn:
+        arms |= {f"{robots} robots": {"robots": robots} for robots in (2, 32)}
+        arms |= {f"{kinds} kinds": random_kinds(case.seed, kinds) for kinds in (3, 12)}
+    lives = {arm: case.life(settings) for arm, settings in arms.items()}
+    return {
+        arm: language(life).measures() | {HARM: life.late.harm_per_food}
+        for arm, life in lives.items()
+    }
 
 
-def share_of_good_seeds(scores: np.ndarray) -> float:
-    return float(np.mean(scores >= 0.8))
-
-
+TARGETS = {AGREEMENT: at_least(0.95), SCORE: at_least(0.98), WORDS: at_least(6)}
+SIZES = {"default": "", "2 robots": ", 2 robots", "32 robots": ", 32 robots"}
 EXPERIMENT = Experiment(
     "Robots come to share a word for each thing.",
     trial,
     [
-        compare("score, less that of hebb", SCORE, "default", "hebb", toward=1, by=difference),
-        compare("score, less scrambled", SCORE, "default", "scrambled", toward=1, by=difference),
-        Figure("median score", median, SCORE, ["default"], least=0.95),
-        Figure("median distinct words", median, "distinct words", ["default"], least=6),
-        Figure("share of seeds at 0.80", share_of_good_seeds, SCORE, ["default"], least=0.9),
-        Figure("median score, 2 robots", median, SCORE, ["2 robots"], least=0.9),
-        Figure("median score, 32 robots", median, SCORE, ["32 robots"], least=0.85),
-        Figure("median score, 3 kinds", median, SCORE, ["3 kinds"]),
-        Figure("median score, 12 kinds", median, SCORE, ["12 kinds"]),
-        Figure("median distinct words, hebb", median, "distinct words", ["hebb"]),
+        *(
+            Figure(f"median {measure}{size}", median, measure, [arm], target=target)
+            for arm, size in SIZES.items()
+            for measure, target in TARGETS.items()
+        ),
+        Figure("agreement, less scrambled", difference, AGREEMENT, ("default", "scrambled"), HIGHER),
+        *(
+            Figure(f"lexicon score, less {arm}", difference, SCORE, ("default", arm), HIGHER)
+            for arm in ("scrambled", "hebb")
+        ),
+        *(
+            Figure(f"{m}, less contrast", difference, m, ("default", "contrast"), drawn=at_least(0))
+            for m in (AGREEMENT, SCORE)
+        ),
+        *(
+            Figure(f"median lexicon score, {arm}", median, SCORE, [arm])
+            for arm in ("3 kinds", "12 kinds")
+        ),
+        Figure("agreement, hebb", mean, AGREEMENT, ["hebb"]),
+        Figure("median distinct words, hebb", median, WORDS, ["hebb"]),
+        *(
+            Figure(f"harm per food, over {arm}", geometric, HARM, ("default", arm))
+            for arm in ("contrast", "hebb")
+        ),
     ],
 )

@@ -1,150 +1,107 @@
-"""A newborn among veterans learns their words, and to keep near them."""
+"""A newcomer learns the words faster than the founders did, and they outlive the founders.
 
-import math
+One test serves both: a robot knows a word if it would say what most of the others would say now.
+"""
+
 from collections import Counter
-from collections.abc import Callable
 
 import numpy as np
+from numpy import mean, median
 
-from atron.lab.experiments.design import (
-    Experiment,
-    Figure,
-    Trial,
-    compare,
-    difference,
-    median,
-    ratio,
-)
-from atron.lab.experiments.fluency import Fluency
-from atron.lab.experiments.watching import Tally, branch, feed, share, skip, society
+from atron.lab.experiments import HIGHER, LOWER, Arms, Case, Experiment, Figure, at_least, at_most
+from atron.lab.experiments.case import Life
+from atron.lab.experiments.minds import minds_of
+from atron.lab.experiments.observation import Observation, average, branch, observe
+from atron.lab.experiments.speech.words import first_words, usage
+from atron.lab.experiments.worlds import CONTRAST, looks_of, random_kinds
+from atron.lab.statistics import difference, ratio
 from atron.monitor.measures.lexicon import lexicon_score
 from atron.runner.society import Society
 
-NEWBORN = "newborn"
-BIRTHS = 4  # one childhood holds too few hurts to count on
-HERITAGE, TIME = "score by the founders' usage", "ticks"
+TIME, NEVER = "ticks to know nine words in ten", "share that never do"
+FIRST, HERITAGE = "first word is the society's", "score by the founders' usage"
+BIRTHS, POLLS, KNOWN = 3, 100, 0.9
 
 
-def childhoods(world: Callable[[int], Society], ticks: int) -> dict[str, float]:
-    """The mean first `ticks` of several newborns, each in a world of its own."""
-    hurt = gathered = together = 0
-    for birth in range(BIRTHS):
-        running, name, tally = world(birth), f"{NEWBORN}{birth}", Tally()
-        running.admit(name)
-        for record in running.run(ticks):
-            tally.add(record)
-            gaps = (math.dist(record["robots"][name], at) for at in record["robots"].values())
-            together += sum(gap <= running.scenario.body.sight for gap in gaps) > 1
-        hurt, gathered = hurt + tally.count("hurt", name), gathered + tally.count("gathered", name)
+def societys_words(words: dict[str, list[int]], learner: str) -> list[int]:
+    others = [own for name, own in words.items() if name != learner]
+    return [Counter(votes).most_common(1)[0][0] for votes in zip(*others, strict=True)]
+
+
+def schooling(society: Society, learners: list[str], ticks: int) -> dict[str, float]:
+    """Run on for `ticks`, or until all know. One that never does counts with the whole time."""
+    looks, minds = looks_of(society.scenario), minds_of(society)
+    knew: dict[str, int] = {}
+    first: dict[tuple[str, str], bool] = {}
+    for poll in range(1, POLLS + 1):
+        seen: Observation = observe(society, ticks // POLLS)
+        words = {name: [*map(mind.word_for, looks.values())] for name, mind in minds.items()}
+        for name in learners:
+            theirs = societys_words(words, name)
+            if average(np.equal(words[name], theirs)) >= KNOWN:
+                knew.setdefault(name, poll * seen.ticks)
+            for kind, word in first_words(seen, name).items():
+                first.setdefault((name, kind), word == theirs[list(looks).index(kind)])
+        if len(knew) == len(learners) and poll >= POLLS // 3:  # Time is left for first words.
+            break
     return {
-        "hurt": hurt / BIRTHS,
-        "gathered": gathered / BIRTHS,
-        "company": together / BIRTHS / ticks,
+        TIME: average([knew.get(name, ticks) for name in learners]),
+        NEVER: 1 - len(knew) / len(learners),
+        FIRST: average(list(first.values())),
     }
 
 
-def schooling(running: Society, ticks: int, veterans: Tally, *observers: Fluency) -> float:
-    """How well the veterans' usage decodes a newborn's words in the second half of `ticks`."""
-    running.admit(NEWBORN)
-    late = Tally()
-    feed(running.run(ticks // 2), *observers)
-    feed(running.run(ticks // 2), late, *observers)
-    own = Counter({named: count for named, count in late.namings.items() if named[0] == NEWBORN})
-    return lexicon_score(veterans.namings + own, list(running.scenario.things), [NEWBORN])
+def learners(case: Case, suffix: str) -> dict[str, dict[str, float]]:
+    society, half = case.society(), case.ticks // 2
+    founders = schooling(society, society.scenario.founders, half)
+    observe(society, half - society.world.tick)
+    births = []
+    for name in (f"newborn{birth}" for birth in range(BIRTHS)):
+        joined = branch(society)
+        joined.admit(name)
+        births.append(schooling(joined, [name], half))
+    newcomer = {measure: average([own[measure] for own in births]) for measure in founders}
+    return {f"founders{suffix}": founders, f"newcomer{suffix}": newcomer}
 
 
-def succession(grown: Society, span: int, interval: int, veterans: Tally) -> dict[str, float]:
+def succession(life: Life, span: int, interval: int) -> dict[str, float]:
     """How well the founders' usage decodes the words of those who have replaced them all."""
-    running, founders = branch(grown), grown.scenario.founders
-    for name in founders:
-        running.world.remove(name)
-        running.admit(f"after-{name}")
-        skip(running, interval)
-    namings = veterans.namings + Tally(skip(running, span).run(span)).namings
-    kinds = list(grown.scenario.things)
-    return {HERITAGE: lexicon_score(namings, kinds, running.world.names, founders)}
+    society = life.middle()
+    for name in (founders := society.scenario.founders):
+        society.world.remove(name)
+        society.admit(f"after-{name}")
+        observe(society, interval)
+    observe(society, span)
+    late = observe(society, span)
+    namings, kinds = usage(life.early, since=0.6) + usage(late), list(looks_of(late.scenario))
+    return {HERITAGE: lexicon_score(namings, kinds, late.names, founders)}
 
 
-def trial(seed: int, ticks: int) -> Trial:
-    running, half, span = society(seed), ticks // 2, ticks // 10
-    fluency, veterans = Fluency(list(running.scenario.things)), Tally()
-    feed(running.run(half - 2 * span), fluency)
-    feed(running.run(2 * span), fluency, veterans)
-
-    def aloof(_: int) -> Society:
-        copy = branch(running)
-        copy.scenario = copy.scenario.changed({"mind.companionship": False})  # for newborns only
-        return copy
-
-    def empty(birth: int) -> Society:
-        return skip(society(seed, {"robots": 0}), birth * span)
-
-    arms = {
-        "founders": {TIME: float(fluency.ticks)},
-        "newcomer": childhoods(lambda _: branch(running), span),
-        "alone": childhoods(empty, span) | {HERITAGE: schooling(empty(0), half, veterans)},
-        "no companionship": childhoods(aloof, span),
-        "one by one": succession(running, span, span, veterans),
-        "all at once": succession(running, span, 0, veterans),
+def trial(case: Case) -> Arms:
+    many = case.elsewhere(case.scenario, {} if case.drawn else random_kinds(case.seed, 12))
+    span = case.ticks // 10
+    return {
+        **learners(many, ""),
+        **learners(many.elsewhere(many.scenario, CONTRAST), ", contrast"),
+        "one by one": succession(case.life(), span, span),
+        "all at once": succession(case.life(), span, 0),
     }
-    fluency.watch([NEWBORN], running.world.tick)
-    arms["newcomer"][HERITAGE] = schooling(running, half, veterans, fluency)
-    arms["newcomer"][TIME] = fluency.ticks
-    return arms | {"newcomer, to name every kind": {TIME: fluency.ticks_to_name_all}}
 
 
-def harm_ratio(*columns: np.ndarray) -> float:
-    hurt, hurt_alone, food, food_alone = (column.sum() for column in columns)
-    return share(share(hurt, food), share(hurt_alone, food_alone))
-
-
-PAIR = ["newcomer", "alone"]
+AGES, RULES = ("newcomer", "founders"), ("newcomer", "newcomer, contrast")
+TURNS = "one by one", "all at once"
 EXPERIMENT = Experiment(
-    "A newborn among veterans learns their words, and to keep near them.",
+    "A newcomer learns the words faster than the founders did.",
     trial,
     [
-        compare("its score, less a newborn's alone", HERITAGE, *PAIR, toward=1, by=difference),
-        compare(
-            "time to a score of 0.9, over the founders'",
-            TIME,
-            "newcomer",
-            "founders",
-            toward=-1,
-            most=0.25,
-        ),
-        Figure(
-            "time to name every kind at all, over that",
-            ratio,
-            TIME,
-            ["newcomer, to name every kind", "founders"],
-        ),
-        compare("times hurt, over a newborn alone", "hurt", *PAIR, toward=-1, most=0.5),
-        Figure(
-            "harm per food, over a newborn alone",
-            harm_ratio,
-            ["hurt", "gathered"],
-            PAIR,
-            most=0.5,
-            no_effect=1,
-            toward=-1,
-        ),
-        compare(
-            "time in company, over no companionship",
-            "company",
-            "newcomer",
-            "no companionship",
-            toward=1,
-        ),
-        Figure(
-            "founders' words, after all are replaced", median, HERITAGE, ["one by one"], least=0.8
-        ),
-        compare(
-            "the same, less replacing all at once",
-            HERITAGE,
-            "one by one",
-            "all at once",
-            toward=1,
-            by=difference,
-        ),
+        Figure(f"{TIME}, over the founders'", ratio, TIME, AGES, LOWER, at_most(0.5)),
+        Figure("the same under contrast", ratio, TIME, [f"{arm}, contrast" for arm in AGES]),
+        Figure("a newcomer's ticks, over contrast", ratio, TIME, RULES, LOWER),
+        Figure("share of newcomers that never know them", mean, NEVER, ["newcomer"]),
+        Figure("share of founders that never do", mean, NEVER, ["founders"]),
+        Figure(FIRST, mean, FIRST, ["newcomer"], target=at_least(0.5)),
+        Figure(f"{FIRST}, less contrast", difference, FIRST, RULES),
+        Figure("founders' words, all replaced", median, HERITAGE, TURNS[:1], target=at_least(0.8)),
+        Figure("the same, less replacing all at once", difference, HERITAGE, TURNS, HIGHER),
     ],
 )

@@ -1,65 +1,97 @@
-"""River and trees cut contact, and dialects form."""
+"""Dialects, from isolation to free passage.
 
-import itertools
+Two villages grow up apart. At half time a second ford opens, at some distance from the straight
+way between them, or the river and trees go. Robots move house, so a robot's village is the one
+that it was nearer to in the last part of the run.
+"""
+
 import math
-from collections.abc import Mapping
-from statistics import fmean
-from typing import Any
+from itertools import combinations
 
-from atron.lab.experiments.design import Experiment, Figure, Trial, compare, difference, mean
-from atron.lab.experiments.watching import Tally, nearest_village, share, society
-from atron.monitor.measures.character import SAMPLE_EVERY
-from atron.monitor.measures.lexicon import lexicon_score
+import numpy as np
+from numpy import mean
 
-OPEN_FIELD: dict[str, Any] = {"river.path": [], "trees.patches": []}
+from atron.lab.experiments import HIGHER, LOWER, Arms, Case, Experiment, Figure, at_least, at_most
+from atron.lab.experiments.case import Changes
+from atron.lab.experiments.observation import Observation, average, observe
+from atron.lab.experiments.speech.words import AGREEMENT, Language
+from atron.lab.statistics import difference, ratio
+
+CONTACT, DIALECT = "contact", "agreement within, less between"
+STAY, MIX, MERGE, BORROWED = "stay", "mix", "merge", "words from the weaker dialect"
+OPEN_FIELD: Changes = {"river.path": [], "trees.patches": []}
+DETOURS = 60, 45, 30, 0
+DISTINCT, ONE = 0.5, 0.9  # dialects stay from the first DIALECT, and merge from the second agreement
 
 
-def dialects(seed: int, ticks: int, settings: Mapping[str, Any]) -> dict[str, float]:
-    running = society(seed, settings, "two-villages")
-    scenario = running.header()["scenario"]
-    born = {name: nearest_village(scenario, at) for name, at in running.step()["robots"].items()}
-    pairs = meetings = 0
-    late = Tally()
-    for record in running.run(ticks - 1):
-        if record["tick"] % SAMPLE_EVERY == 0:
-            for (one, here), (other, there) in itertools.combinations(record["robots"].items(), 2):
-                if born[one] != born[other]:
-                    pairs += 1
-                    meetings += math.dist(here, there) <= scenario["body"]["sight"]
-        if record["tick"] > 0.75 * ticks:
-            late.add(record)
-
-    kinds = list(scenario["things"])
-    west, east = ([name for name in born if born[name] == v] for v in scenario["villages"])
-    within = fmean(lexicon_score(late.namings, kinds, own, own) for own in (west, east))
-    between = fmean(lexicon_score(late.namings, kinds, *p) for p in ((west, east), (east, west)))
+def dialects(before: Observation, seen: Observation) -> dict[str, float]:
+    """Contact is the share of time in which two robots born apart are in sight of each other."""
+    spoken, world = Language(before, seen), seen.scenario
+    born = np.arange(len(seen.names)) // 2 % 2  # Newborns come two at a time to each village.
+    middle = average([village.at[0] for village in world.villages.values()])
+    east = (seen.robots[-seen.ticks // 5 :].real > middle).mean(axis=0) > 0.5
+    alike: dict[bool, list[bool]] = {True: [], False: []}
+    for (one, own), (other, theirs) in combinations(enumerate(spoken.table.values()), 2):
+        same = [kind in own and own[kind] == theirs.get(kind) for kind in spoken.looks]
+        alike[bool(east[one] == east[other])] += same
+    dialect = average(alike[True]) - average(alike[False] or alike[True])
+    merged = spoken.agreement >= ONE
     return {
-        "contact": share(meetings, pairs),
-        "score within": within,
-        "score between": between,
-        "dialect": within - between,
+        CONTACT: average(seen.gaps[:, born[:, np.newaxis] != born] <= world.body.sight),
+        AGREEMENT: spoken.agreement,
+        DIALECT: dialect,
+        STAY: dialect >= DISTINCT,
+        MIX: dialect < DISTINCT and not merged,
+        MERGE: merged,
+        BORROWED: borrowed(Language(before), spoken, born) if merged else math.nan,
     }
 
 
-def trial(seed: int, ticks: int) -> Trial:
-    return {"divided": dialects(seed, ticks, {}), "open field": dialects(seed, ticks, OPEN_FIELD)}
+def borrowed(apart: Language, merged: Language, born: np.ndarray) -> float:
+    """0 if one village's words won, and 0.5 if each village gave as many as the other."""
+    kept = [
+        average([own.get(kind) == word for kind, word in merged.common.items()])
+        for own in apart.table.values()
+    ]
+    gifts = [average(np.array(kept)[born == village]) for village in (0, 1)]
+    return min(gifts) / sum(gifts) if sum(gifts) else math.nan
 
 
+def trial(case: Case) -> Arms:
+    case = case.elsewhere("two-villages")
+    world = case.world()
+    (far,), (x, y) = world.river.crossings, (60, world.villages["west"].at[1])
+    fords = {
+        f"ford {detour} away": {"river.crossings": [far.model_dump(), {"at": (x, y + detour), "radius": 9}]}
+        for detour in DETOURS
+    }
+    lives = {arm: (case.life(), change) for arm, change in ({"divided": {}} | fords).items()}
+    lives |= {"open field": (case.life(), OPEN_FIELD), "never divided": (case.life(OPEN_FIELD), {})}
+    return {
+        arm: dialects(life.early, observe(life.middle(change), case.ticks // 2, track=True))
+        for arm, (life, change) in lives.items()
+    }
+
+
+PAIR = "divided", "never divided"
+CURVE = "divided", *(f"ford {detour} away" for detour in DETOURS), "open field"
 EXPERIMENT = Experiment(
-    "River and trees cut contact, and dialects form.",
+    "Dialects form where contact is cut. This reports how much contact they survive.",
     trial,
     [
-        compare(
-            "contact, over an open field", "contact", "divided", "open field", toward=-1, most=0.5
+        Figure("contact, over never divided", ratio, CONTACT, PAIR, LOWER, at_most(0.5)),
+        Figure(DIALECT, mean, DIALECT, ["divided"], target=at_least(0.3)),
+        Figure("the same, less never divided", difference, DIALECT, PAIR, HIGHER),
+        *(
+            Figure(f"{arm}: {label}", mean, measure, [arm])
+            for arm in CURVE
+            for measure, label in (
+                (CONTACT, "contact"),
+                (STAY, "dialects stay"),
+                (MERGE, "they merge"),
+            )
         ),
-        Figure("score within villages, less between", mean, "dialect", ["divided"], least=0.3),
-        compare(
-            "the same, less an open field's",
-            "dialect",
-            "divided",
-            "open field",
-            toward=1,
-            by=difference,
-        ),
+        Figure(f"open field: {BORROWED}", mean, BORROWED, ["open field"]),
     ],
+    in_drawn_worlds=False,
 )
