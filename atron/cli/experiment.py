@@ -104,7 +104,9 @@ def _print(result: running.Result) -> None:
         for finding in findings:
             texts = [Text(text) for text in tables.cells(finding)]
             for text in texts[1:]:
-                text.stylize(next((s for e, s in STYLES.items() if text.plain.endswith(e)), "green"))
+                text.stylize(
+                    next((s for e, s in STYLES.items() if text.plain.endswith(e)), "green")
+                )
             table.add_row(finding["figure"], *texts)
         console.print(table)
     console.print(f"{result['verdict']} It took {result['cpu_seconds']:.0f} s of processor time.")

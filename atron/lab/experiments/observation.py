@@ -141,7 +141,9 @@ def observe(society: Society, ticks: int, track: bool = False) -> Observation:
     start, rows, robots, things = society.world.tick, [], [], []
     world = society.world
     for record in society.run(ticks):
-        rows += [(world.tick, *row[:3]) for row in world._notes[1 : world._notes[0, 0] + 1].tolist()]
+        rows += [
+            (world.tick, *row[:3]) for row in world._notes[1 : world._notes[0, 0] + 1].tolist()
+        ]
         if track:
             robots.append([complex(*at) for at in record["robots"].values()])
             things.append([complex(*thing[1:]) for thing in record["things"]])

@@ -40,4 +40,10 @@ def number(value: float | None) -> str:
     """JSON holds null for NaN."""
     if value is None or math.isnan(value):
         return "-"
-    return f"{value:.3f}" if abs(value) < 10 else f"{value:.1f}" if abs(value) < 1e3 else f"{value:.0f}"
+    return (
+        f"{value:.3f}"
+        if abs(value) < 10
+        else f"{value:.1f}"
+        if abs(value) < 1e3
+        else f"{value:.0f}"
+    )

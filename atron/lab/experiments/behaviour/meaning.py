@@ -1,71 +1,82 @@
-"""Nothing is innate: robots do as well when things mean something else."""
+"""Nothing is innate: robots learn, and do as well when things mean something else.
+
+A mind that cannot learn also lacks a home and is caught on barred ground. It does worse than a
+random walker, so the walker is the control.
+"""
 
 import math
-from typing import Any
 
-from atron.core_world.scenario import WorldScenario
-from atron.lab.experiments.design import Experiment, Figure, Trial, compare, difference, mean, ratio
-from atron.lab.experiments.language import dealt
-from atron.lab.experiments.watching import outcome, skip, society
+from numpy import mean
+
+from atron.lab.experiments import LOWER, Arms, Case, Experiment, Figure, at_least, at_most
+from atron.lab.experiments.behaviour.harm import HARM, harm, less_harm
+from atron.lab.experiments.case import Changes
+from atron.lab.experiments.observation import average, observe
+from atron.lab.experiments.speech.words import SCORE, language
+from atron.lab.experiments.worlds import RANDOM_WALKERS, random_looks
+from atron.lab.statistics import difference, geometric
+from atron.runner.society import Society
 
 NEWBORNS = 8
 GAP = 7.0  # between a newborn and the thing that it is shown
 
 
-def first_step(seed: int, kind: str) -> float:
+def first_step(case: Case, birth: int, kind: str) -> float:
     """How much nearer a newborn comes to a motionless thing, the first that it ever sees."""
-    still = WorldScenario().things[kind].model_dump() | {"count": 0, "speed": 0}
-    running = society(seed, {"robots": 1, "things": {kind: still}})
-    x, y = next(iter(running.scenario.villages.values())).at
-    running.world.change({"change": "drop", "thing": kind, "at": (x + GAP, y)})
-    return GAP - math.dist(skip(running, 3).step()["robots"]["r1"], (x + GAP, y))
+    still = case.world().things[kind].model_dump() | {"count": 0, "speed": 0}
+    society = Society(
+        case.world({"robots": 1, "things": {kind: still}}), case.seed * NEWBORNS + birth
+    )
+    x, y = next(iter(society.scenario.villages.values())).at
+    society.world.change({"change": "drop", "thing": kind, "at": (x + GAP, y)})
+    return GAP - math.dist([*society.run(4)][-1]["robots"]["r1"], (x + GAP, y))
 
 
-def trial(seed: int, ticks: int) -> Trial:
-    things = WorldScenario().things
-    worlds: dict[str, dict[str, Any]] = {
-        "default": {},
-        "swapped": {
+def trial(case: Case) -> Arms:
+    things = case.world().things
+    looks = zip(things, random_looks(case.seed, len(things)), strict=True)
+    worlds: dict[str, Changes] = {"default": {}}
+    if not case.drawn:  # A drawn world's looks are dealt at random already.
+        worlds["dealt anew"] = {f"things.{kind}.attributes": new for kind, new in looks}
+        worlds["swapped"] = {
             f"things.{kind}.{key}": getattr(things[other], key)
             for kind, other in (("lion", "rabbit"), ("rabbit", "lion"))
             for key in ("harm", "food")
-        },
-        "dealt anew": {
-            f"things.{kind}.attributes": looks
-            for kind, looks in zip(things, dealt(seed, len(things)), strict=True)
-        },
-        "no learning": {"mind.learning": False},
-    }
-    arms = {arm: outcome(society(seed, settings), ticks) for arm, settings in worlds.items()}
-    births = range(seed * NEWBORNS, (seed + 1) * NEWBORNS)
-    arms["newborns"] = {
-        "flee nuts": sum(first_step(birth, "nuts") < 0 for birth in births) / NEWBORNS,
-        "approach lions": sum(first_step(birth, "lion") > 0 for birth in births) / NEWBORNS,
-    }
+        }
+    lives = {arm: case.life(settings) for arm, settings in worlds.items()}
+    arms = {arm: harm(life.late) | {SCORE: language(life).score} for arm, life in lives.items()}
+    for arm, settings in ("walkers", RANDOM_WALKERS), ("no learning", {"mind.learning": False}):
+        arms[arm] = harm(observe(case.society(settings), case.life().late.ticks))
+    if not case.drawn:
+        arms["newborns"] = {
+            "flee nuts": average([first_step(case, n, "nuts") < 0 for n in range(NEWBORNS)]),
+            "approach lions": average([first_step(case, n, "lion") > 0 for n in range(NEWBORNS)]),
+        }
     return arms
 
 
-HARM, SCORE = "harm per food", "lexicon score"
+HALF, SOME = at_most(0.5), at_least(0.1)
 EXPERIMENT = Experiment(
     "No meaning is innate.",
     trial,
     [
-        compare(
-            "harm per food, over no learning", HARM, "default", "no learning", toward=-1, most=0.5
+        *less_harm("over a random walker", ("default", "walkers"), HALF, HALF),
+        Figure(
+            "harm per food, over no learning", geometric, HARM, ("default", "no learning"), LOWER
         ),
         *(
             figure
-            for arm in ("swapped", "dealt anew")
+            for pair in (("swapped", "default"), ("dealt anew", "default"))
             for figure in (
                 Figure(
-                    f"harm per food, {arm} over default", ratio, HARM, [arm, "default"], most=1.2
+                    f"harm per food, {pair[0]} over default", geometric, HARM, pair, 0, at_most(1.2)
                 ),
                 Figure(
-                    f"score, {arm} less default", difference, SCORE, [arm, "default"], least=-0.03
+                    f"score, {pair[0]} less default", difference, SCORE, pair, 0, at_least(-0.03)
                 ),
             )
         ),
-        Figure("share of newborns that flee nuts", mean, "flee nuts", ["newborns"], least=0.1),
-        Figure("share that approach lions", mean, "approach lions", ["newborns"], least=0.1),
+        Figure("share of newborns that flee nuts", mean, "flee nuts", ["newborns"], target=SOME),
+        Figure("share that approach lions", mean, "approach lions", ["newborns"], target=SOME),
     ],
 )

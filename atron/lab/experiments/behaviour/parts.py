@@ -1,69 +1,92 @@
-"""Each part of the mind, switched off in turn, against the measure that it should serve."""
+"""Each part of the mind against its absence, by the measure that it should serve and by harm."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
-from atron.lab.experiments.design import Experiment, Figure, Trial, compare, ratio
-from atron.lab.experiments.fluency import Fluency
-from atron.lab.experiments.watching import Tally, outcome, society
+import numpy as np
 
-HARM, FLUENCY, GIFTS = "harm per food", "ticks to fluency", "gifts"
-FIRST_BITES, FIRST_HURTS = "bites by tick 1,000", "hurts by tick 5,000"
-# part: (the settings that switch it off, the measure, the way in which the part should move it)
-PARTS: dict[str, tuple[dict[str, Any], str, int]] = {
-    "ART's categories": ({"mind.vigilance": 0}, HARM, -1),
-    "the attractor W": ({"mind.attractor": False}, HARM, -1),
-    "traces of dread": ({"mind.dread_time": 1}, HARM, -1),
-    "dispositions": ({"mind.dispositions": False}, HARM, -1),
-    "puzzlement": ({"mind.puzzlement": False}, FLUENCY, -1),
-    "hindsight": ({"mind.hindsight": False}, FLUENCY, -1),
-    "companionship": ({"mind.companionship": False}, FIRST_HURTS, -1),
-    "imitation": ({"mind.imitation": False}, FIRST_BITES, 1),
-    "extinction": ({"mind.extinction": 0}, FIRST_BITES, 1),
+from atron.lab.experiments import HIGHER, LOWER, Arms, Case, Experiment, Figure
+from atron.lab.experiments.behaviour.harm import HARM
+from atron.lab.experiments.case import Changes, Life
+from atron.lab.experiments.minds import log_dispositions, minds_of
+from atron.lab.experiments.speech.words import usage
+from atron.lab.experiments.worlds import WITHOUT_W, looks_of
+from atron.lab.statistics import difference, geometric
+from atron.monitor.measures.lexicon import lexicon_score
+
+FLUENCY, GIFTS = "lexicon score of the first tenth", "gifts"
+FIRST_BITES, FIRST_HURTS = "bites in the first fiftieth", "hurts in the first tenth"
+
+
+class Part(NamedTuple):
+    present: Changes
+    absent: Changes
+    measure: str = HARM
+    toward: int = LOWER
+
+
+def switch(key: str, *aim: Any) -> Part:
+    return Part({f"mind.{key}": True}, {f"mind.{key}": False}, *aim)
+
+
+PARTS = {
+    "ART's categories": Part({}, {"mind.vigilance": 0}),
+    "the attractor W": Part({}, WITHOUT_W),
+    "traces of dread": Part({}, {"mind.dread_time": 1}),
+    "trust in cries": switch("trust"),
+    "sheltering": switch("sheltering"),
+    "dispositions": switch("dispositions"),
+    "puzzlement": switch("puzzlement", FLUENCY, HIGHER),
+    "hindsight": switch("hindsight", FLUENCY, HIGHER),
+    "companionship": switch("companionship", FIRST_HURTS, LOWER),
+    "imitation": switch("imitation", FIRST_BITES, HIGHER),
+    "extinction": Part({}, {"mind.extinction": 0}, FIRST_BITES, HIGHER),
+    "World Image": switch("world_image", GIFTS, HIGHER),
 }
-NO_IMAGE = {"mind.world_image": False}
 
 
-def measure(
-    seed: int, ticks: int, settings: dict[str, Any], scenario: str = "default"
-) -> dict[str, float]:
-    running = society(seed, settings, scenario)
-    fluency = Fluency(list(running.scenario.things))
-    whole, infancy, youth = Tally(), Tally(until=1000), Tally(until=5000)
+def measures(life: Life) -> dict[str, float]:
+    """Each count has a half added, as in harm per food."""
+    seen, run = life.early, 2 * life.early.ticks
     return {
-        HARM: outcome(running, ticks, fluency, whole, infancy, youth)[HARM],
-        FLUENCY: fluency.ticks,
-        GIFTS: whole.count("gave"),
-        FIRST_BITES: infancy.count("gathered"),
-        FIRST_HURTS: youth.count("hurt"),
+        HARM: life.late.harm_per_food,
+        FLUENCY: lexicon_score(usage(seen, until=0.2), list(looks_of(seen.scenario))),
+        GIFTS: len(life.late.gave) + 0.5,
+        FIRST_BITES: (seen.gathered["tick"] <= run // 50).sum() + 0.5,
+        FIRST_HURTS: (seen.hurt["tick"] <= run // 10).sum() + 0.5,
     }
 
 
-def trial(seed: int, ticks: int) -> Trial:
-    return {
-        "whole": measure(seed, ticks, {}),
-        **{f"no {part}": measure(seed, ticks, off) for part, (off, _, _) in PARTS.items()},
-        "no World Image": measure(seed, ticks, NO_IMAGE),
-        "crossing": {GIFTS: measure(seed, ticks, {}, "crossing")[GIFTS]},
-        "crossing, no World Image": {GIFTS: measure(seed, ticks, NO_IMAGE, "crossing")[GIFTS]},
-    }
+def clones(case: Case) -> Life:
+    """All are born with the adults' mean dispositions, and keep them."""
+    society, weights = case.society(), np.exp(log_dispositions(case.life().end())).mean(axis=0)
+    for mind in minds_of(society).values():
+        mind.freeze_dispositions(weights)
+    return Life(society, case.ticks)
+
+
+def trial(case: Case) -> Arms:
+    arms = {"whole": measures(case.life()), "clones": measures(clones(case))}
+    for name, part in PARTS.items():
+        for arm, settings in (name, part.present), (f"no {name}", part.absent):
+            every = measures(case.life(settings))
+            arms[arm] = {measure: every[measure] for measure in (HARM, part.measure)}
+    return arms
+
+
+def figures(name: str, part: Part) -> list[Figure]:
+    """A score is compared by its difference, and all else by its ratio."""
+    by, pair = difference if part.measure == FLUENCY else geometric, (name, f"no {name}")
+    own = Figure(f"{name}: {part.measure}", by, part.measure, pair, part.toward)
+    return (
+        [own] if part.measure == HARM else [own, Figure(f"{name}: {HARM}", geometric, HARM, pair)]
+    )
 
 
 EXPERIMENT = Experiment(
-    "Each part of the mind earns its place. Figures are with the part, over without it.",
+    "Each part of the mind earns its place.",
     trial,
     [
-        *(
-            compare(f"{part}: {measure}", measure, "whole", f"no {part}", toward=way)
-            for part, (_, measure, way) in PARTS.items()
-        ),
-        compare(
-            "World Image: gifts in `crossing`",
-            GIFTS,
-            "crossing",
-            "crossing, no World Image",
-            toward=1,
-        ),
-        Figure("World Image: gifts in `default`", ratio, GIFTS, ["whole", "no World Image"]),
-        Figure(f"companionship: {FLUENCY}", ratio, FLUENCY, ["whole", "no companionship"]),
+        *(figure for name, part in PARTS.items() for figure in figures(name, part)),
+        Figure(f"dispositions, over clones: {HARM}", geometric, HARM, ("whole", "clones"), LOWER),
     ],
 )

@@ -1,65 +1,106 @@
-"""Random action becomes a sequence of actions: a load is brought home across the river."""
+"""Random action becomes a sequence of actions: a load is brought home across the river.
 
-import math
-from collections import defaultdict
-from collections.abc import Iterable
-from statistics import fmean
+The field is `crossing`, with a river of the default width. A drawn world lends it its size, its
+river and its western village; one without a river is left out.
+"""
 
-from atron.lab.experiments.design import Experiment, Trial, compare
-from atron.lab.experiments.watching import Record, branch, society
+import numpy as np
 
+from atron.lab.experiments import HIGHER, LOWER, Arms, Case, Experiment, Figure, at_most
+from atron.lab.experiments.case import Life
+from atron.lab.experiments.observation import Observation, average, observe
+from atron.lab.statistics import ratio
+from atron.scenario import Scenario
+
+TRIP, GIFTS = "ticks of a trip", "gifts"
 NEW_HOME = (7, 32)
+IMAGE_OFF = {"mind.world_image": False}
 
 
-def trips(records: Iterable[Record]) -> dict[str, list[tuple[int, int]]]:
-    """Each robot's trips, as the tick at which it took a load and that at which it left it."""
-    loaded: dict[str, int] = {}
-    done = defaultdict(list)
-    for record in records:
-        for event in record["events"]:
-            if event["event"] == "gathered":
-                loaded.setdefault(event["robot"], record["tick"])
-            elif event["event"] == "gave" and event["robot"] in loaded:
-                done[event["robot"]].append((loaded.pop(event["robot"]), record["tick"]))
-    return done
+def across_a_river(case: Case) -> Case | None:
+    if not case.drawn:
+        return case.elsewhere("crossing", {"river.width": Scenario().river.width})
+    world = case.world().model_dump()
+    width, height = world["field"]["width"], world["field"]["height"]
+    borrowed = {
+        "field": world["field"],
+        "river": world["river"],
+        "villages.west.at": world["villages"]["west"]["at"],
+        "things.nuts.area": [(0.65 * width, 0.2 * height), (0.9 * width, 0.8 * height)],
+    }
+    return case.elsewhere("crossing", borrowed) if world["river"]["path"] else None
 
 
-def mean_ticks(some: Iterable[tuple[int, int]]) -> dict[str, float]:
-    return {"ticks of a trip": fmean([end - start for start, end in some] or [math.nan])}
+def trips(*seen: Observation) -> list[np.ndarray]:
+    """For each robot, rows of the tick at which it took a load, that at which it left it, and 1.
+
+    A trip that is still under way ends with the run, and has 0 in place of the 1.
+    """
+    end, made = seen[-1].start + seen[-1].ticks, []
+    bites, gifts = (
+        np.concatenate([getattr(s, name) for s in seen]) for name in ("gathered", "gave")
+    )
+    for robot in range(len(seen[-1].names)):
+        took, left = (events["tick"][events["robot"] == robot] for events in (bites, gifts))
+        following, first = np.unique(np.searchsorted(left, took, "right"), return_index=True)
+        made.append(np.c_[took[first], np.append(left, end)[following], following < len(left)])
+    return made
 
 
-def trial(seed: int, ticks: int) -> Trial:
+def pace(rows: np.ndarray) -> dict[str, float]:
+    """The time under load for each trip that was finished, so that a lost robot counts too."""
+    laden = float((rows[:, 1] - rows[:, 0]).sum())
+    return {TRIP: laden / max(rows[:, 2].sum(), 1) if len(rows) else np.nan}
+
+
+def first_and_late(life: Life) -> tuple[dict[str, float], dict[str, float]]:
+    made, since = trips(life.early, life.late), life.late.start + life.late.ticks // 2
+    late = np.concatenate(made)
+    late = late[late[:, 1] > since]
+    late[:, 0] = np.where(late[:, 2], late[:, 0], late[:, 0].clip(since))
+    first = average([own[0, 1] - own[0, 0] for own in made if len(own)])
+    return {TRIP: first}, pace(late) | {GIFTS: len(life.late.gave)}
+
+
+def new_goal(life: Life) -> dict[str, float]:
+    """The village moves, and the image may learn no more. A first trip there only finds it."""
+    moved = life.end({"mind.world_image_learns": False, "villages.west.at": NEW_HOME})
+    return pace(np.concatenate([own[1:] for own in trips(observe(moved, life.late.ticks))]))
+
+
+def trial(case: Case) -> Arms:
+    if not (field := across_a_river(case)):
+        return {}
     arms = {}
-    for suffix, image in ("", True), (", image off", False):
-        running = society(seed, {"mind.world_image": image}, "crossing")
-        made = trips(running.run(ticks)).values()
-        arms[f"first{suffix}"] = mean_ticks(own[0] for own in made)
-        arms[f"late{suffix}"] = mean_ticks(t for own in made for t in own if t[1] > 0.75 * ticks)
-
-        # The village moves, and the image may learn no more. A robot's first trip there only
-        # finds the new store; the later ones show whether it can put a new way together.
-        moved = branch(running, {"mind.world_image_learns": False})
-        moved.world.change({"change": "set", "values": {"villages.west.at": NEW_HOME}})
-        made = trips(moved.run(ticks // 2)).values()
-        arms[f"new goal{suffix}"] = mean_ticks(trip for own in made for trip in own[1:])
+    for suffix, life in ("", field.life()), (", image off", field.life(IMAGE_OFF)):
+        arms[f"first{suffix}"], arms[f"late{suffix}"] = first_and_late(life)
+        if not case.drawn:
+            arms[f"new goal{suffix}"] = new_goal(life)
+    if not case.drawn:
+        arms["first, wide river"], arms["late, wide river"] = first_and_late(
+            case.elsewhere("crossing").life()
+        )
     return arms
 
 
-TRIP = "ticks of a trip"
+THIRD, IMAGE = at_most(1 / 3), ("late", "late, image off")
 EXPERIMENT = Experiment(
     "Random action becomes a sequence of actions.",
     trial,
     [
-        compare("late trips, over first trips", TRIP, "late", "first", toward=-1, most=1 / 3),
-        compare(
-            "late trips, over image off", TRIP, "late", "late, image off", toward=-1, most=1 / 3
+        Figure("late trips, over first trips", ratio, TRIP, ("late", "first"), LOWER, THIRD, THIRD),
+        *(
+            Figure(f"the same, {arm}", ratio, TRIP, (f"late, {arm}", f"first, {arm}"))
+            for arm in ("image off", "wide river")
         ),
-        compare(
+        Figure("late trips, over image off", ratio, TRIP, IMAGE, LOWER),
+        Figure("gifts, over image off", ratio, GIFTS, IMAGE, HIGHER),
+        Figure(
             "trips to a new goal, over image off",
+            ratio,
             TRIP,
-            "new goal",
-            "new goal, image off",
-            toward=-1,
+            ("new goal", "new goal, image off"),
+            LOWER,
         ),
     ],
 )

@@ -1,82 +1,109 @@
-"""A robot brought back later, or into another world, settles again and stays itself."""
+"""A robot that is brought back stays itself, though it may settle into another valley."""
 
-from atron.lab.experiments.design import Experiment, Figure, Trial, compare, difference, mean, ratio
-from atron.lab.experiments.watching import Tally, branch, share, skip, society
-from atron.monitor.measures.lexicon import word_table
+from numpy import mean
+
+from atron.lab.experiments import HIGHER, LOWER, Arms, Case, Experiment, Figure, at_least
+from atron.lab.experiments.minds import minds_of
+from atron.lab.experiments.observation import average, branch, observe
+from atron.lab.experiments.speech.words import Language, first_words
+from atron.lab.statistics import difference, ratio
 from atron.robot.mind import Mind
+from atron.robot.mind.state import CALM
 from atron.runner.society import Society
 
 NAME = "r1"
-DRIFTS = (0.3, 1, 3, 10, 30)
-CYCLES, CYCLE_DRIFT = (3, 10, 30, 100), 0.5
+KEPT, HURT, VALLEY, MOOD = "words kept", "hurt", "same valley", "valley of the same stance"
+DRIFTS = (0.3, 1, 3, 10)
+CYCLES, CYCLE_DRIFT = (3, 10, 30), 0.5
+MOMENTS, BETWEEN = 20, 37  # at which each mind is saved, and the ticks between them
 ELSEWHERE = 1_000_003  # added to the seed, for another world
+LOSSES = {  # the fields that an arm does not bring back
+    "another world": {},
+    "no mode": {"mode": CALM},
+    "no activation": {"activation": 0},
+    "weights alone": {"mode": CALM, "activation": 0},
+}
 
 
-def brought_back(saved: bytes, drift: float = 0.0) -> Mind:
-    mind = Mind.from_saved(saved)
+def brought_back(saved: Mind, drift: float = 0.0, **lost: int) -> Mind:
+    mind = saved.copy()
+    for name, value in lost.items():
+        mind.state[name] = value
     mind.disturb(drift)
     return mind
 
 
-def second_life(world: Society, mind: Mind, words: dict[str, int], ticks: int) -> dict[str, float]:
+def second_life(
+    society: Society, mind: Mind, words: dict[str, int], ticks: int
+) -> dict[str, float]:
     """A word is kept if it is the first that the robot says for that kind."""
-    world.admit(NAME, mind)
-    tally = Tally(world.run(ticks))
-    first = {kind: word for robot, kind, word in reversed(tally.namings) if robot == NAME}
-    named = first.keys() & words
+    society.admit(NAME, mind)
+    seen = observe(society, ticks)
+    first = first_words(seen, NAME)
+    kept = [first[kind] == words[kind] for kind in first.keys() & words]
+    return {KEPT: average(kept), HURT: seen.count(seen.hurt, NAME)}
+
+
+def valleys(society: Society) -> dict[str, dict[str, float]]:
+    """Over the moments at which a mind lay in a valley."""
+    same: dict[str, list[tuple[bool, bool]]] = {arm: [] for arm in LOSSES}
+    for _ in range(MOMENTS):
+        observe(society, BETWEEN)
+        for mind in minds_of(society).values():
+            if (before := mind.valley()) is not None:
+                for arm, lost in LOSSES.items():
+                    after = brought_back(mind, 0, **lost).valley()
+                    alike = after is not None and mind.stance(after) == mind.stance(before)
+                    same[arm].append((after == before, alike))
     return {
-        "words kept": share(sum(first[kind] == words[kind] for kind in named), len(named)),
-        "hurt": tally.count("hurt", NAME),
+        arm: {VALLEY: average([v for v, _ in pairs]), MOOD: average([m for _, m in pairs])}
+        for arm, pairs in same.items()
     }
 
 
-def trial(seed: int, ticks: int) -> Trial:
+def trial(case: Case) -> Arms:
     def another_world() -> Society:
         """It holds nobody from whom a word could be learnt again, and home is somewhere else."""
-        return society(seed + ELSEWHERE, {"robots": 0, "body.born_in": ["east"]})
+        return Society(case.world({"robots": 0, "body.born_in": ["east"]}), case.seed + ELSEWHERE)
 
-    span = max(ticks // 10, 1)
-    home = skip(society(seed), ticks // 2 - span)
-    words = word_table(Tally(home.run(span)).namings).get(NAME, {})
-    saved = home.minds[NAME].save()
+    life, span = case.life(), case.ticks // 10
+    home, words = life.middle(), Language(life.early).table[NAME]
+    saved = minds_of(home)[NAME].copy()
     home.world.leave(NAME)
-    arms = {"later": second_life(branch(skip(home, span)), brought_back(saved), words, span)}
+    observe(home, span)
+    arms = {"later": second_life(branch(home), brought_back(saved), words, span)}
 
-    bare = brought_back(saved)
-    bare.quieten()
-    minds = {"another world": brought_back(saved), "weights alone": bare}
+    minds = {arm: brought_back(saved, 0, **lost) for arm, lost in LOSSES.items()}
     minds |= {f"drift {drift}": brought_back(saved, drift) for drift in DRIFTS}
     limbo, cycled = another_world(), saved
     for cycle in range(1, max(CYCLES) + 1):
-        limbo.admit(NAME, brought_back(cycled, CYCLE_DRIFT))
-        cycled = skip(limbo, 50).minds[NAME].save()
+        limbo.admit(NAME, cycled := brought_back(cycled, CYCLE_DRIFT))
+        observe(limbo, 50)
         if cycle in CYCLES:
             minds[f"{cycle} cycles"] = brought_back(cycled)
-    minds["newborn"] = Mind(seed + ELSEWHERE)
-    return arms | {arm: second_life(another_world(), m, words, span) for arm, m in minds.items()}
+    minds["newborn"] = Mind(case.seed + ELSEWHERE, saved.settings)
+    arms |= {arm: second_life(another_world(), mind, words, span) for arm, mind in minds.items()}
+    return arms | {arm: arms[arm] | more for arm, more in valleys(life.middle()).items()}
 
 
-KEPT = "words kept"
+WHOLE, MOST = "another world", at_least(0.9)
 CURVES = [f"drift {drift}" for drift in DRIFTS] + [f"{cycle} cycles" for cycle in CYCLES]
 EXPERIMENT = Experiment(
-    "A robot brought back later, or into another world, stays itself.",
+    "A restored robot stays itself, and its activation and mode decide its valley.",
     trial,
     [
-        compare(
-            "words kept, less a newborn's",
-            KEPT,
-            "another world",
-            "newborn",
-            toward=1,
-            by=difference,
+        Figure("words kept, back later", mean, KEPT, ["later"], target=MOST),
+        Figure("words kept, in another world", mean, KEPT, [WHOLE], target=MOST),
+        Figure("the same, less a newborn's", difference, KEPT, (WHOLE, "newborn"), HIGHER),
+        Figure("times hurt, over a newborn", ratio, HURT, (WHOLE, "newborn"), LOWER),
+        Figure("share that settle into the same valley", mean, VALLEY, [WHOLE]),
+        *(
+            Figure(f"the same, less {arm}", difference, VALLEY, (WHOLE, arm), HIGHER)
+            for arm in list(LOSSES)[1:]
         ),
-        compare("times hurt, over a newborn", "hurt", "another world", "newborn", toward=-1),
-        Figure("words kept, back later", mean, KEPT, ["later"], least=0.9),
-        Figure("words kept, in another world", mean, KEPT, ["another world"], least=0.9),
-        Figure(
-            "words kept, less weights alone", difference, KEPT, ["another world", "weights alone"]
-        ),
-        Figure("times hurt, over weights alone", ratio, "hurt", ["another world", "weights alone"]),
+        Figure("share in a valley of the same stance", mean, MOOD, [WHOLE]),
+        Figure("words kept, less weights alone", difference, KEPT, (WHOLE, "weights alone")),
+        Figure("times hurt, over weights alone", ratio, HURT, (WHOLE, "weights alone")),
         *(Figure(f"words kept, {arm}", mean, KEPT, [arm]) for arm in [*CURVES, "newborn"]),
     ],
 )

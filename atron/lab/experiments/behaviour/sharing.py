@@ -1,99 +1,80 @@
-"""Giving, returning to good places and fleeing home are possible. Do they happen?"""
+"""Giving is possible and never forced: does a robot leave its load where it found shelter?
 
-import math
-import random
-from collections import Counter, defaultdict, deque
+A robot's own village is the one in which it spends the most time. It finds shelter if it enters a
+village soon after a harmful thing was within sight.
+"""
 
-from atron.lab.experiments.design import Experiment, Figure, Trial, difference, mean
-from atron.lab.experiments.watching import nearest_village, share, skip, society
-from atron.protocol.senses import LONGEST_SLEEP, Act, Percept
-from atron.runner.society import Society
+import numpy as np
+from numpy import mean
 
-NEAR = 10.0
-MEALS = 4  # how many of a robot's last meals count as places where it has succeeded
-SAME_MEAL = 50  # ticks
-AFTER = 10  # ticks
+from atron.lab.experiments import HIGHER, Arms, Case, Experiment, Figure
+from atron.lab.experiments.observation import Observation, average, observe
+from atron.lab.experiments.worlds import RANDOM_WALKERS
+from atron.lab.statistics import difference
 
-
-class RandomWalker:
-    """The control: it drifts at random, turns about when stopped, and says nothing."""
-
-    def __init__(self, seed: int) -> None:
-        self._seed, self._heading = seed, 0.0
-
-    def step(self, percept: Percept) -> Act:
-        turn = random.Random(self._seed + percept.tick).uniform(-math.pi, math.pi)
-        self._heading += turn if percept.blocked else turn / 4
-        x, y = percept.position
-        stride = LONGEST_SLEEP + 1
-        return Act((x + stride * math.cos(self._heading), y + stride * math.sin(self._heading)))
-
-    def save(self) -> bytes:
-        return self._heading.hex().encode()
-
-    def load(self, saved: bytes) -> None:
-        self._heading = float.fromhex(saved.decode())
+GIFTS, ABROAD = "gifts per 1,000 ticks", "share of gifts at another village"
+REFUGES = "times sheltered in another village"
+THANKS, CALM = "share of those with a gift", "share of calm visits with a gift"
+AGAIN = "share of meals near a recent one"
+BEFORE, AFTER = 30, 60  # ticks before entering in which it was threatened, and after it for a gift
+NEAR, MEALS, SAME_MEAL = 10.0, 4, 50
 
 
-def habits(running: Society, ticks: int) -> dict[str, float]:
-    scenario = running.header()["scenario"]
-    born = {name: nearest_village(scenario, at) for name, at in running.step()["robots"].items()}
-    meals: dict[str, deque[tuple[float, float]]] = defaultdict(lambda: deque(maxlen=MEALS))
-    last_bite: Counter[str] = Counter()
-    frights: dict[int, list[tuple[str, tuple[float, float], float]]] = defaultdict(list)
-    counts: Counter[str] = Counter()
-    homeward = 0.0
-    for record in skip(running, ticks // 2).run(ticks // 2):
-        tick = record["tick"]
-        for robot, village, before in frights.pop(tick, ()):
-            counts["frights"] += 1
-            homeward += before - math.dist(record["robots"][robot], village)
-        for event in record["events"]:
-            robot = event["robot"]
-            at = record["robots"][robot]
-            if event["event"] == "gave":
-                counts["gifts"] += 1
-                counts["abroad"] += event["village"] != born[robot]
-            elif event["event"] == "gathered":
-                if tick - last_bite[robot] > SAME_MEAL:
-                    counts["meals"] += 1
-                    counts["again"] += any(math.dist(at, old) < NEAR for old in meals[robot])
-                    meals[robot].append(at)
-                last_bite[robot] = tick
-            elif event["event"] == "hurt":
-                village = scenario["villages"][nearest_village(scenario, at)]["at"]
-                frights[tick + AFTER].append((robot, village, math.dist(at, village)))
+def habits(seen: Observation) -> dict[str, float]:
+    abroad, again, visits = [], [], []
+    for robot, villages in enumerate(seen.village.T):
+        own = np.bincount(villages + 1, minlength=2)[1:].argmax()
+        gifts = seen.gave[seen.gave["robot"] == robot]
+        abroad += (gifts["detail"] != own).tolist()
+        inside, given = (
+            (villages >= 0) & (villages != own),
+            seen.row(gifts["tick"][gifts["detail"] != own]),
+        )
+        for row in (inside[1:] & ~inside[:-1]).nonzero()[0] + 1:
+            fled = seen.threatened[max(row - BEFORE, 0) : row, robot].any()
+            visits.append((fled, ((row <= given) & (given < row + AFTER)).any()))
+        bites = seen.row(seen.gathered["tick"][seen.gathered["robot"] == robot])
+        meals = seen.robots[bites[np.diff(bites, prepend=-SAME_MEAL - 1) > SAME_MEAL], robot]
+        again += [
+            (abs(meals[max(n - MEALS, 0) : n] - at) < NEAR).any() for n, at in enumerate(meals)
+        ]
     return {
-        "gifts per 1,000 ticks": share(1000 * counts["gifts"], ticks // 2),
-        "share of gifts at the other village": share(counts["abroad"], counts["gifts"]),
-        "share of meals near a recent one": share(counts["again"], counts["meals"]),
-        "way made toward a village when hurt": share(homeward, counts["frights"]),
+        GIFTS: 1000 * len(seen.gave) / seen.ticks,
+        ABROAD: average(abroad),
+        REFUGES: sum(fled for fled, _ in visits),
+        THANKS: average([gave for fled, gave in visits if fled]),
+        CALM: average([gave for fled, gave in visits if not fled]),
+        AGAIN: average(again),
     }
 
 
-def trial(seed: int, ticks: int) -> Trial:
-    robots = society(seed)
-    walkers = dict.fromkeys(robots.scenario.founders, f"{__name__}:{RandomWalker.__name__}")
+def trial(case: Case) -> Arms:
+    societies = {
+        "robots": case.life({"mind.leaving_loads": True}).middle(),
+        "no leaving of loads": case.life({"mind.leaving_loads": False}).middle(),
+        "random walkers": case.society(RANDOM_WALKERS),
+    }
     return {
-        "robots": habits(robots, ticks),
-        "random walkers": habits(society(seed, {"minds": walkers}), ticks),
+        arm: habits(observe(own, case.ticks // 2, track=True)) for arm, own in societies.items()
     }
 
 
+RULE, WALKERS = ("robots", "no leaving of loads"), ("robots", "random walkers")
 EXPERIMENT = Experiment(
-    "Giving is possible and never forced. This reports what happens.",
+    "A robot may leave its load in the village that gave it shelter.",
     trial,
     [
-        figure
-        for measure in (
-            "gifts per 1,000 ticks",
-            "share of gifts at the other village",
-            "share of meals near a recent one",
-            "way made toward a village when hurt",
-        )
-        for figure in (
-            Figure(measure, mean, measure, ["robots"]),
-            Figure("  less a random walker's", difference, measure, ["robots", "random walkers"]),
-        )
+        Figure(REFUGES, mean, REFUGES, ["robots"]),
+        Figure(THANKS, mean, THANKS, ["robots"]),
+        Figure("the same, less no leaving of loads", difference, THANKS, RULE, HIGHER),
+        Figure("the same, less calm visits", difference, (THANKS, CALM), ["robots"], HIGHER),
+        *(
+            figure
+            for measure in (GIFTS, ABROAD, AGAIN)
+            for figure in (
+                Figure(measure, mean, measure, ["robots"]),
+                Figure(f"{measure}, less a random walker's", difference, measure, WALKERS),
+            )
+        ),
     ],
 )

@@ -37,7 +37,9 @@ def coinage(life: Life, seed: int) -> dict[str, float]:
     pairs, old = list(combinations(coined, 2)), language(life).common.values()
     return {
         SAME: average([one[looks] == other[looks] for one, other in pairs for looks in new]),
-        BY_CHANCE: average([one[a] == other[b] for one, other in pairs for a, b in permutations(new, 2)]),
+        BY_CHANCE: average(
+            [one[a] == other[b] for one, other in pairs for a, b in permutations(new, 2)]
+        ),
         TAKEN: average([word in old for words in coined for word in words.values()]),
         UNDERSTOOD: average(understood),
     }
@@ -56,7 +58,9 @@ EXPERIMENT = Experiment(
         Figure(SAME, mean, SAME, ["default"], target=at_least(0.6)),
         Figure("the same, less contrast", difference, SAME, PAIR, HIGHER),
         Figure("the same, less muted", difference, SAME, ("default", "muted"), HIGHER),
-        Figure("the same, less for different looks", difference, (SAME, BY_CHANCE), PAIR[:1], HIGHER),
+        Figure(
+            "the same, less for different looks", difference, (SAME, BY_CHANCE), PAIR[:1], HIGHER
+        ),
         Figure(TAKEN, mean, TAKEN, ["default"]),
         Figure(UNDERSTOOD, mean, UNDERSTOOD, ["default"]),
         Figure("understood, less contrast", difference, UNDERSTOOD, PAIR, HIGHER),

@@ -38,7 +38,9 @@ EXPERIMENT = Experiment(
             for arm, size in SIZES.items()
             for measure, target in TARGETS.items()
         ),
-        Figure("agreement, less scrambled", difference, AGREEMENT, ("default", "scrambled"), HIGHER),
+        Figure(
+            "agreement, less scrambled", difference, AGREEMENT, ("default", "scrambled"), HIGHER
+        ),
         *(
             Figure(f"lexicon score, less {arm}", difference, SCORE, ("default", arm), HIGHER)
             for arm in ("scrambled", "hebb")

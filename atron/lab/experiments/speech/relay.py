@@ -19,7 +19,9 @@ SOON = 16  # ticks; the last word heard in this time counts as the cause
 
 def chains(seen: Observation) -> dict[str, float]:
     said = seen.said
-    rows = {(tick, robot): row for row, (tick, robot) in enumerate(said[["tick", "robot"]].tolist())}
+    rows = {
+        (tick, robot): row for row, (tick, robot) in enumerate(said[["tick", "robot"]].tolist())
+    }
     heard, hearers = defaultdict(list), defaultdict(set)
     for tick, hearer, speaker in seen.heard[["tick", "robot", "detail"]].tolist():
         heard[hearer].append((tick, rows[tick, speaker]))

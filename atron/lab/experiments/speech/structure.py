@@ -49,7 +49,9 @@ def figures(suffix: str, least: float) -> list[Figure]:
     return [
         Figure(f"structure{suffix}", mean, STRUCTURE, [own], target=at_least(least)),
         *(
-            Figure(f"structure{suffix}, less {arm}", difference, STRUCTURE, (own, arm + suffix), way)
+            Figure(
+                f"structure{suffix}, less {arm}", difference, STRUCTURE, (own, arm + suffix), way
+            )
             for arm, way in (("contrast", HIGHER), ("shuffled words", HIGHER), ("babble", 0))
         ),
         Figure(f"lexicon score{suffix}", mean, SCORE, [own]),

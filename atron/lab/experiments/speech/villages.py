@@ -21,7 +21,10 @@ CONTACT, DIALECT = "contact", "agreement within, less between"
 STAY, MIX, MERGE, BORROWED = "stay", "mix", "merge", "words from the weaker dialect"
 OPEN_FIELD: Changes = {"river.path": [], "trees.patches": []}
 DETOURS = 60, 45, 30, 0
-DISTINCT, ONE = 0.5, 0.9  # dialects stay from the first DIALECT, and merge from the second agreement
+DISTINCT, ONE = (
+    0.5,
+    0.9,
+)  # dialects stay from the first DIALECT, and merge from the second agreement
 
 
 def dialects(before: Observation, seen: Observation) -> dict[str, float]:
@@ -62,7 +65,9 @@ def trial(case: Case) -> Arms:
     world = case.world()
     (far,), (x, y) = world.river.crossings, (60, world.villages["west"].at[1])
     fords = {
-        f"ford {detour} away": {"river.crossings": [far.model_dump(), {"at": (x, y + detour), "radius": 9}]}
+        f"ford {detour} away": {
+            "river.crossings": [far.model_dump(), {"at": (x, y + detour), "radius": 9}]
+        }
         for detour in DETOURS
     }
     lives = {arm: (case.life(), change) for arm, change in ({"divided": {}} | fords).items()}
