@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, TypeVar, cast
 
 from atron.base.errors import AtronError
@@ -12,6 +13,7 @@ from atron.runner.society import Society
 from atron.scenario import Scenario, load_scenario
 
 Changes = Mapping[str, Any]  # values for dotted keys of a scenario
+UNCHANGED: Changes = MappingProxyType({})
 Kept = TypeVar("Kept")
 Source = str | Path | Scenario | None
 MOST_CASES = 10_000
@@ -31,11 +33,11 @@ class Life:
             self._kept[key] = work_out()
         return cast(Kept, self._kept[key])
 
-    def middle(self, settings: Changes = {}) -> Society:
+    def middle(self, settings: Changes = UNCHANGED) -> Society:
         """A copy of the society at half time, which goes on with these settings."""
         return branch(self._first[0], settings)
 
-    def end(self, settings: Changes = {}) -> Society:
+    def end(self, settings: Changes = UNCHANGED) -> Society:
         """A copy of the society at the end, which goes on with these settings."""
         return branch(self._second[0], settings)
 
@@ -67,20 +69,20 @@ class Case:
     drawn: bool = False
     _lives: dict[str, Life] = field(default_factory=dict, init=False, repr=False)
 
-    def world(self, settings: Changes = {}) -> Scenario:
+    def world(self, settings: Changes = UNCHANGED) -> Scenario:
         return load_scenario(self.scenario, {**self.settings, **settings})
 
-    def elsewhere(self, scenario: Source, settings: Changes = {}) -> "Case":
+    def elsewhere(self, scenario: Source, settings: Changes = UNCHANGED) -> "Case":
         """The same seed in another scenario, or with further settings."""
         case = replace(self, scenario=scenario, settings={**self.settings, **settings})
         object.__setattr__(case, "_lives", self._lives)
         return case
 
-    def society(self, settings: Changes = {}) -> Society:
+    def society(self, settings: Changes = UNCHANGED) -> Society:
         """A society of newborns."""
         return Society(self.world(settings), self.seed)
 
-    def life(self, settings: Changes = {}) -> Life:
+    def life(self, settings: Changes = UNCHANGED) -> Life:
         """The whole run with these settings. Arms and experiments that ask alike share it."""
         world = self.world(settings)
         if (key := world.model_dump_json()) not in self._lives:

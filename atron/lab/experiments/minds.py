@@ -6,7 +6,7 @@ import numpy as np
 
 from atron.base.errors import AtronError
 from atron.core_world.scenario import appearance
-from atron.lab.experiments.case import Changes
+from atron.lab.experiments.case import UNCHANGED, Changes
 from atron.protocol.senses import Act, Percept
 from atron.robot.interface import create_mind
 from atron.robot.mind import Mind
@@ -20,7 +20,7 @@ def minds_of(society: Society) -> dict[str, Mind]:
     return minds
 
 
-def newborn(society: Society, name: str, settings: Changes = {}) -> Mind:
+def newborn(society: Society, name: str, settings: Changes = UNCHANGED) -> Mind:
     """One that could join this society, with settings of its own."""
     mind = create_mind(name, society.seed, society.scenario.changed(settings).mind)
     assert isinstance(mind, Mind)

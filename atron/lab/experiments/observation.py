@@ -153,7 +153,8 @@ def observe(society: Society, ticks: int, track: bool = False) -> Observation:
     )
 
 
-def branch(society: Society, settings: Mapping[str, Any] = {}) -> Society:
+def branch(society: Society, settings: Mapping[str, Any] | None = None) -> Society:
+    settings = dict(settings or {})
     copy = Society.load(society.scenario.changed(settings), society.seed, society.save())
     if of_world := {k: v for k, v in settings.items() if not k.startswith("mind.")}:
         copy.world.change({"change": "set", "values": of_world})

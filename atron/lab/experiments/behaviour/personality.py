@@ -10,7 +10,7 @@ import numpy as np
 from numpy import mean
 
 from atron.lab.experiments import HIGHER, Arms, Case, Experiment, Figure, at_least, at_most
-from atron.lab.experiments.case import Changes
+from atron.lab.experiments.case import UNCHANGED, Changes
 from atron.lab.experiments.minds import log_dispositions, minds_of
 from atron.lab.experiments.observation import average, observe, share
 from atron.lab.statistics import difference, ratio
@@ -25,7 +25,7 @@ STEPS, LATE_STEPS = "size of steps", "steps of the last quarter, over the first"
 SAMPLES = 25  # of the weights in each quarter
 
 
-def twins(case: Case, settings: Changes = {}) -> Society:
+def twins(case: Case, settings: Changes = UNCHANGED) -> Society:
     """A society whose newborns are the same to the last bit, their random numbers included."""
     society = case.society(settings)
     for name in society.scenario.founders:

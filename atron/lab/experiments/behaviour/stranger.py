@@ -8,7 +8,7 @@ import numpy as np
 from numpy import mean
 
 from atron.lab.experiments import HIGHER, LOWER, Arms, Case, Experiment, Figure
-from atron.lab.experiments.case import Changes
+from atron.lab.experiments.case import UNCHANGED, Changes
 from atron.lab.experiments.minds import newborn
 from atron.lab.experiments.observation import average, observe
 from atron.lab.statistics import difference, ratio
@@ -60,7 +60,7 @@ def childhood(society: Society, name: str, settings: Changes, ticks: int) -> dic
 
 
 def childhoods(
-    case: Case, settings: Changes, world: Changes = {}, alone: bool = False
+    case: Case, settings: Changes, world: Changes = UNCHANGED, alone: bool = False
 ) -> dict[str, float]:
     """One childhood holds too few hurts to count on, so each arm has several."""
     lived = []
