@@ -1,6 +1,7 @@
 """Users' text on a terminal or in a spreadsheet."""
 
 import re
+from unicodedata import category
 
 FORMULA = r"^(\s*[=+\-@]|[\t\r])"  # A spreadsheet runs such a cell; a leading ' keeps it text.
 
@@ -14,4 +15,4 @@ def printable(text: str) -> str:
 
 def masked(text: str) -> str:
     """`text` with a ? for each character that does not print, marks of direction included."""
-    return "".join(letter if letter.isprintable() else "?" for letter in text)
+    return "".join(c if c.isprintable() or category(c) == "Zs" else "?" for c in text)

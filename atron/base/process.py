@@ -30,7 +30,7 @@ class Signalled:
 
 def say(text: str) -> None:
     """Tell the user, in one write since processes share a terminal, which may be gone."""
-    with contextlib.suppress(OSError):
+    with contextlib.suppress(OSError, AttributeError):  # A closed one is None.
         sys.stderr.write(f"{text}\n")
         sys.stderr.flush()
 

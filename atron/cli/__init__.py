@@ -2,11 +2,13 @@
 
 import atexit
 import gc
-import io
 import sys
 from importlib import import_module
+from typing import NoReturn
 
 from atron.base.errors import AtronError
+from atron.base.plain_text import masked
+from atron.cli import streams
 
 # name: (module in this package, its function or typer.Typer, one line for the help)
 COMMANDS = {
@@ -42,19 +44,36 @@ COMMANDS = {
 
 
 def main() -> None:
-    name, *arguments = sys.argv[1:] or ["--help"]
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # not every terminal has ●○ and kana
+    streams.guard()
     try:
-        if name in ("--help", "-h"):
-            print(_help())
-        elif name == "--version":
-            print("atron", import_module("importlib.metadata").version("atron"))
-        else:
-            _call(name, arguments)
+        try:
+            _dispatch(*sys.argv[1:] or ["--help"])
+        finally:
+            streams.finish()
     except AtronError as error:
-        print(f"atron: {error}", file=sys.stderr)
-        sys.exit(2)
+        _refuse(str(error))
+    except BrokenPipeError:  # as after `| head`
+        sys.exit(1)
+    except OSError as error:
+        if error.filename is None and error.errno is None:
+            raise
+        _refuse(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}.")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _refuse(message: str) -> NoReturn:
+    print("atron:", "\n".join(map(masked, message.split("\n"))), file=sys.stderr)
+    sys.exit(2)
+
+
+def _dispatch(name: str, *arguments: str) -> None:
+    if name in ("--help", "-h"):
+        print(_help())
+    elif name == "--version":
+        print("atron", import_module("importlib.metadata").version("atron"))
+    else:
+        _call(name, list(arguments))
 
 
 def _help() -> str:

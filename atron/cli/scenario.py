@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Context, Option, Typer
 
 from atron.base.errors import AtronError
+from atron.base.plain_text import masked
 from atron.base.process import say
 from atron.cli import options
 from atron.scenario import built_in, load_scenario, parse_settings, template
@@ -66,8 +67,8 @@ def check(
     if as_json:
         print(found.model_dump_json())
         return
-    things = ", ".join(f"{name} {kind.count}" for name, kind in found.things.items())
-    print(f"{source} is valid.")
+    things = ", ".join(f"{masked(name)} {kind.count}" for name, kind in found.things.items())
+    print(f"{masked(source)} is valid.")
     print(f"robots    {found.robots}" + (f", own minds {len(found.minds)}" if found.minds else ""))
     print(f"field     {found.field.width} by {found.field.height}, villages {len(found.villages)}")
     print(f"things    {things or 'none'}")
