@@ -13,8 +13,19 @@ if TYPE_CHECKING:
     from atron.lab.sweeps.sweep import sweep
     from atron.monitor.tables import tables
     from atron.runner.launcher import Result, fork, resume, run
+    from atron.runner.society import society
 
-__all__ = ["AtronError", "Result", "experiment", "fork", "resume", "run", "sweep", "tables"]
+__all__ = [
+    "AtronError",
+    "Result",
+    "experiment",
+    "fork",
+    "resume",
+    "run",
+    "society",
+    "sweep",
+    "tables",
+]
 
 # Each name is loaded when it is first used, so that a robot's process loads only a robot.
 _HOMES = {

@@ -4,82 +4,81 @@ import math
 
 import numpy as np
 
-from atron.base.jit import Record, kernel
+from atron.base.jit import kernel
+from atron.base.records import Rows
 from atron.base.rng import uniform
-from atron.core_world.events import GATHERED, GAVE, HURT, LIGHTNING, SAID, SAW, note
-from atron.core_world.terrain import STORE, in_village, protected, square_at, stride
-from atron.core_world.weather import THUNDER
-from atron.protocol.senses import MOST_SEEN, SILENCE, Wake
+from atron.core_world.events import note
+from atron.core_world.grid import Grid, Point, near
+from atron.core_world.laws import Laws
+from atron.core_world.state import ANSWERED, SETTLED, STORE, THUNDER, Body, Sky, Thing
+from atron.core_world.terrain import ground_at, in_village, protected, stride
+from atron.protocol.events import GATHERED, GAVE, HURT, LIGHTNING, NO_TOPIC, SAID, SAW, Event
+from atron.protocol.senses import SILENCE, Wake
 
 ARRIVAL, BLOCKED, TOUCH = int(Wake.ARRIVAL), int(Wake.BLOCKED), int(Wake.TOUCH)
-BIRTH_FATIGUE = 0.5
 SMALLEST_GIFT = 0.001
+NOTHING = 2**31  # beyond the number of any thing
 
-BODY = np.dtype(
-    [
-        ("to_x", "f8"),
-        ("to_y", "f8"),
-        ("word", "i8"),  # to be said in the coming tick
-        ("x", "f8"),
-        ("y", "f8"),
-        ("pain", "f8"),
-        ("food", "f8"),
-        ("load", "f8"),
-        ("fatigue", "f8"),
-        ("chewing", "i8"),
-        ("wake", "i8"),  # the perceptual events so far in this tick
-        ("asleep", "i8"),
-        ("scene", "u8"),  # a digest of what is in sight
-        ("n_saw", "i8"),
-        ("saw", "i8", MOST_SEEN),  # the kinds in its last percept
-        ("present", "?"),
-    ],
-    align=True,
-)
+
+@kernel
+def answer(body: Body, x: float, y: float, word: int) -> None:
+    """Hold an act until it takes effect."""
+    body.next_x, body.next_y, body.next_word, body.answer = x, y, word, ANSWERED
 
 
 @kernel
 def move_bodies(
-    bodies: np.ndarray, land: np.ndarray, villages: np.ndarray, laws: Record, notes: np.ndarray
+    bodies: Rows[Body],
+    land: np.ndarray,
+    villages: np.ndarray,
+    sky: Sky,
+    laws: Laws,
+    events: Rows[Event],
 ) -> None:
     for index in range(len(bodies)):
         body = bodies[index]
         if not body.present:
             continue
-        if body.word != SILENCE:
-            note(notes, SAID, index, body.word, 0.0)
-            for seen in range(body.n_saw):
-                note(notes, SAW, index, body.saw[seen], 0.0)
-            if not carries(body, laws):
-                body.word = SILENCE
+        body.word = SILENCE
+        if sky.tick >= body.due:
+            if body.answer == ANSWERED:
+                body.to_x, body.to_y = body.next_x, body.next_y
+                if body.next_word != SILENCE:
+                    speak(index, body, laws, events)
+            body.answer = SETTLED
 
-        was_on = square_at(land, body.x, body.y).ground
+        was_on = ground_at(land, body.x, body.y)
         walk(body, land, laws)
         body.load = max(0.0, body.load - laws.appetite)
         if in_village(land, body.x, body.y):
             body.fatigue = max(0.0, body.fatigue - laws.recovery)
-        stepped_on_store = square_at(land, body.x, body.y).ground == STORE != was_on
+        stepped_on_store = ground_at(land, body.x, body.y) == STORE != was_on
         if stepped_on_store and body.load >= 2 * SMALLEST_GIFT:
             body.load /= 2
             body.wake |= TOUCH
-            note(notes, GAVE, index, nearest_village(villages, body.x, body.y), body.load)
+            note(events, GAVE, index, nearest_village(villages, body.x, body.y), body.load)
 
 
 @kernel
-def carries(speaker: Record, laws: Record) -> bool:
-    """Whether the channel lets its word through. An alarm is said in sight of harm, or nothing."""
-    alarm = speaker.n_saw == 0
-    for seen in range(speaker.n_saw):
-        alarm |= laws.harmful[speaker.saw[seen]] != 0
-    return bool(laws.carries_alarms if alarm else laws.carries_others)
+def speak(index: int, body: Body, laws: Laws, events: Rows[Event]) -> None:
+    """The channel may hold the word back. An alarm is said in sight of harm, or of nothing."""
+    said = note(events, SAID, index, body.next_word, 0.0)
+    alarm = body.n_saw == 0
+    for seen in range(body.n_saw):
+        kind = body.saw[seen]
+        note(events, SAW, index, kind, 0.0)
+        said.topic = kind if seen == 0 or said.topic == kind else NO_TOPIC
+        alarm |= laws.harmful[kind] != 0
+    if laws.carries_alarms if alarm else laws.carries_others:
+        body.word = body.next_word
 
 
 @kernel
-def walk(body: Record, land: np.ndarray, laws: Record) -> None:
+def walk(body: Body, land: np.ndarray, laws: Laws) -> None:
     if body.x == body.to_x and body.y == body.to_y:
         return
     speed = laws.speed * (1 - laws.weariness * body.fatigue)
-    x, y, passable = stride(land, body.x, body.y, body.to_x, body.to_y, speed)
+    x, y, passable = stride(land, laws, body.x, body.y, body.to_x, body.to_y, speed)
     if not passable:
         body.to_x, body.to_y = body.x, body.y
         body.wake |= BLOCKED
@@ -103,37 +102,55 @@ def nearest_village(villages: np.ndarray, x: float, y: float) -> int:
 
 @kernel
 def touch(
-    bodies: np.ndarray,
-    things: np.ndarray,
+    bodies: Rows[Body],
+    things: Rows[Thing],
     land: np.ndarray,
-    sky: Record,
-    laws: Record,
-    notes: np.ndarray,
+    sky: Sky,
+    laws: Laws,
+    events: Rows[Event],
+    of_things: Grid,
+    found: Rows[Point],
 ) -> None:
     """A body is hurt at most once in a tick, and takes at most one bite."""
-    for turn in range(len(bodies)):
-        index = (sky.tick + turn) % len(bodies)  # each robot in turn comes first
+    thunders = sky.weather == THUNDER and laws.lightning_harm > 0
+    first = sky.tick % max(1, len(bodies))  # each robot in turn comes first
+    for turn in range(first, first + len(bodies)):
+        index = turn if turn < len(bodies) else turn - len(bodies)
         body = bodies[index]
         if not body.present:
             continue
-        body.pain = body.food = 0.0
         body.chewing = max(0, body.chewing - 1)
         exposed = not protected(land, laws, body.x, body.y)
-        for thing in things:
-            if (thing.x - body.x) ** 2 + (thing.y - body.y) ** 2 > laws.reach**2:
-                continue
-            if thing.harm > 0 and thing.resting == 0 and exposed and body.pain == 0:
-                body.pain = thing.harm
-                thing.run, thing.resting = 0, laws.rest
-                note(notes, HURT, index, thing.kind, body.pain)
-            if thing.food > 0 and body.chewing == 0:
-                body.food, body.chewing = thing.food, laws.bite
-                body.load = min(1.0, body.load + laws.burden * thing.food)
-                thing.eaten = max(1, thing.eaten)
-                note(notes, GATHERED, index, thing.kind, body.food)
-        at_risk = sky.weather == THUNDER and exposed and body.pain == 0
-        if at_risk and laws.lightning_harm > 0 and uniform(sky) < laws.lightning:
-            body.pain = laws.lightning_harm
-            note(notes, HURT, index, LIGHTNING, body.pain)
-        if body.pain > 0 or body.food > 0:
-            body.wake |= TOUCH
+        hurts = feeds = NOTHING  # Of several things, the first in the world's order counts.
+        for touched in range(near(of_things, body.x, body.y, laws.reach, found)):
+            number = found[touched].number
+            if things[number].harm > 0 and things[number].resting == 0 and exposed:
+                hurts = min(hurts, number)
+            if things[number].food > 0 and body.chewing == 0:
+                feeds = min(feeds, number)
+
+        if feeds < hurts:
+            bite(index, body, things[feeds], laws, events)
+        if hurts != NOTHING:
+            things[hurts].run, things[hurts].resting = 0, laws.rest
+            hurt(index, body, things[hurts].kind, things[hurts].harm, events)
+            if hurts <= feeds != NOTHING:
+                bite(index, body, things[feeds], laws, events)
+        elif thunders and exposed and uniform(sky) < laws.lightning:
+            hurt(index, body, LIGHTNING, laws.lightning_harm, events)
+
+
+@kernel
+def hurt(index: int, body: Body, kind: int, pain: float, events: Rows[Event]) -> None:
+    body.pain = min(1.0, body.pain + pain)
+    body.wake |= TOUCH
+    note(events, HURT, index, kind, pain)
+
+
+@kernel
+def bite(index: int, body: Body, thing: Thing, laws: Laws, events: Rows[Event]) -> None:
+    body.food, body.chewing = min(1.0, body.food + thing.food), laws.bite
+    body.load = min(1.0, body.load + laws.burden * thing.food)
+    body.wake |= TOUCH
+    thing.eaten = max(1, thing.eaten)
+    note(events, GATHERED, index, thing.kind, thing.food)

@@ -5,11 +5,11 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from atron.base.settings import Level, Settings, assign
-from atron.protocol.senses import ATTRIBUTES
+from atron.protocol.senses import ATTRIBUTES, LONGEST_SLEEP
 
 MOST_THINGS = 20_000
 MOST_KINDS = 2 ** len(ATTRIBUTES)
-LARGEST_FIELD = 4_000
+LARGEST_FIELD = 5_000
 LONGEST_LIST = 5_000  # of villages, patches of trees, rivers, ...
 
 
@@ -85,6 +85,8 @@ class Body(Settings):
     """How far a voice carries in clear weather."""
     mishearing: Level = 0.0
     """The chance that each bit of a word is flipped, for each hearer."""
+    reaction: int = Field(0, ge=0, lt=LONGEST_SLEEP)
+    """The ticks by which an act takes effect later. Meanwhile voices and touches wait for it."""
     reach: Length = 1.5
     """The distance at which it touches a thing."""
     bite: Ticks = 10

@@ -1,24 +1,37 @@
 """Who wakes in this tick, and what each of them senses."""
 
+# mypy takes the fields of a percept for read-only. This is the one place that writes them.
+# mypy: disable-error-code="misc"
+
 import math
 
 import numpy as np
 
-from atron.base.jit import Record, kernel
+from atron.base.jit import kernel
+from atron.base.records import Rows
 from atron.base.rng import scatter, uniform
-from atron.core_world.events import HEARD, WOKE, note
-from atron.core_world.terrain import square_at, visible
+from atron.core_world.events import note
+from atron.core_world.grid import Grid, Point, fill, keep_nearest, near, put
+from atron.core_world.laws import Laws
+from atron.core_world.state import AWAITED, Body, Sky, Thing
+from atron.core_world.terrain import ground_at, visible
+from atron.protocol.events import HEARD, WOKE, Event
 from atron.protocol.senses import (
     FEELER,
     LONGEST_SLEEP,
+    MOST_HEARD,
+    MOST_SEEN,
     SILENCE,
     WORD_BITS,
     WORDS,
+    Felt,
+    Sign,
     Wake,
 )
 
 SIGHT, VOICE, BLOCKED = int(Wake.SIGHT), int(Wake.VOICE), int(Wake.BLOCKED)
 SKY, TIME = int(Wake.SKY), int(Wake.TIME)
+NOBODY = -1
 FEELERS = np.array(
     [(0.0, 0.0)]
     + [(FEELER * math.cos(k * math.tau / 8), FEELER * math.sin(k * math.tau / 8)) for k in range(8)]
@@ -27,84 +40,116 @@ FEELERS = np.array(
 
 @kernel
 def sense(
-    bodies: np.ndarray,
-    things: np.ndarray,
+    bodies: Rows[Body],
+    things: Rows[Thing],
     land: np.ndarray,
-    sky: Record,
-    laws: Record,
-    senses: np.ndarray,
-    notes: np.ndarray,
+    sky: Sky,
+    laws: Laws,
+    senses: Rows[Felt],
+    events: Rows[Event],
+    grids: tuple[Grid, Grid, Grid],
+    found: Rows[Point],
+    more_found: Rows[Point],
 ) -> None:
+    """A robot's record in `senses` changes only when it wakes."""
+    of_things, of_bodies, of_speakers = grids
+    present = speakers = 0
     for index in range(len(bodies)):
-        body, felt = bodies[index], senses[index]
+        body = bodies[index]
+        if body.present:
+            present = put(found, present, index, body.x, body.y)
+            if body.word != SILENCE:
+                speakers = put(more_found, speakers, index, body.x, body.y)
+    fill(of_bodies, found, present)
+    fill(of_speakers, more_found, speakers)
+
+    for index in range(len(bodies)):
+        body = bodies[index]
         if not body.present:
             continue
-        felt.x, felt.y = body.x, body.y
-        view = look(index, bodies, things, land, sky, laws, felt)
-        listen(index, bodies, sky, laws, felt, notes)
+        if speakers > 0:
+            listen(index, bodies, sky, laws, events, of_speakers, found)
         body.asleep += 1
-        body.wake |= SIGHT * (view != body.scene) | VOICE * (felt.n_voices > 0) | SKY * sky.changed
-        body.scene = view
+        body.wake |= VOICE * (body.n_voices > 0) | SKY * sky.changed
+        if sky.tick < body.due:
+            continue
+        n_things, scene = look(body, NOBODY, land, sky, laws, of_things, found)
+        n_robots, company = look(body, index, land, sky, laws, of_bodies, more_found)
+        body.wake |= SIGHT * (scene + company != body.scene)
+        body.scene = scene + company
         if body.wake == 0 and body.asleep >= LONGEST_SLEEP:
             body.wake = TIME
-        if body.wake != 0:
-            feel(body, things, land, sky, felt)
-            note(notes, WOKE, index, body.wake, 0.0)
-            body.wake = body.asleep = 0
-    for body in bodies:
-        body.word = SILENCE
+        if body.wake == 0:
+            continue
+
+        felt = senses[index]
+        felt.n_things = body.n_saw = list_nearest(felt.things, found, n_things)
+        for seen in range(felt.n_things):  # Kinds stay with the world; the robot gets appearances.
+            thing = things[felt.things[seen].what]
+            body.saw[seen], felt.things[seen].what = thing.kind, thing.appearance
+        felt.n_robots = list_nearest(felt.robots, more_found, n_robots)
+        for seen in range(felt.n_robots):
+            felt.robots[seen].what = laws.appearance
+        recall_voices(body, felt, found)
+        feel(body, land, sky, felt)
+        note(events, WOKE, index, body.wake, 0.0)
+        body.wake = body.asleep = body.n_voices = 0
+        body.pain = body.food = 0.0
+        body.answer, body.due = AWAITED, sky.tick + 1 + laws.reaction
 
 
 @kernel
 def look(
-    me: int,
-    bodies: np.ndarray,
-    things: np.ndarray,
-    land: np.ndarray,
-    sky: Record,
-    laws: Record,
-    felt: Record,
-) -> np.uint64:
-    """List what is in sight, things by their index, and return a digest of who they are."""
-    x, y, sight = felt.x, felt.y, sky.sight
-    view = np.uint64(0)
-    felt.n_things = felt.n_robots = 0
-    for index in range(len(things)):
-        thing = things[index]
-        if abs(thing.x - x) <= sight and visible(land, x, y, thing.x, thing.y, sight):
-            felt.n_things = insert(felt.things, felt.n_things, index, thing.x, thing.y, x, y)
-            view += scatter(np.uint64(2 * index + 1))
-    for index in range(len(bodies)):
-        other = bodies[index]
-        if abs(other.x - x) > sight or index == me or not other.present:
-            continue
-        if visible(land, x, y, other.x, other.y, sight):
-            looks = int(laws.appearance)
-            felt.n_robots = insert(felt.robots, felt.n_robots, looks, other.x, other.y, x, y)
-            view += scatter(np.uint64(2 * index + 2))
-    return view
+    body: Body, me: int, land: np.ndarray, sky: Sky, laws: Laws, grid: Grid, found: Rows[Point]
+) -> tuple[int, np.uint64]:
+    """List the points in sight. Returns their count, and a digest of who they are."""
+    count, digest = 0, np.uint64(0)
+    for index in range(near(grid, body.x, body.y, sky.sight, found)):
+        other = found[index]
+        if other.number != me and visible(land, laws, body.x, body.y, other.x, other.y, sky.sight):
+            digest += scatter(np.uint64(2 * other.number + (1 if me == NOBODY else 2)))
+            found[count] = other
+            count += 1
+    return count, digest
+
+
+@kernel
+def list_nearest(signs: Rows[Sign], found: Rows[Point], count: int) -> int:
+    """Fill a percept's list with the nearest points, by their numbers. Returns its length."""
+    kept = 0
+    for index in range(count):
+        kept = keep_nearest(found, kept, index, MOST_SEEN)
+    for index in range(kept):
+        sign, point = signs[index], found[index]
+        sign.what, sign.x, sign.y = point.number, point.x, point.y
+    return kept
 
 
 @kernel
 def listen(
-    me: int, bodies: np.ndarray, sky: Record, laws: Record, felt: Record, notes: np.ndarray
+    me: int,
+    bodies: Rows[Body],
+    sky: Sky,
+    laws: Laws,
+    events: Rows[Event],
+    speakers: Grid,
+    found: Rows[Point],
 ) -> None:
-    felt.n_voices = 0
-    x, y = felt.x, felt.y
-    for index in range(len(bodies)):
-        other = bodies[index]
-        speaks = other.word != SILENCE and index != me
-        if speaks and (other.x - x) ** 2 + (other.y - y) ** 2 <= sky.hearing**2:
-            felt.n_voices = insert(felt.voices, felt.n_voices, index, other.x, other.y, x, y)
-    for heard in range(felt.n_voices):
-        voice = felt.voices[heard]
-        speaker = voice.what
-        voice.what = garble(bodies[speaker].word, sky, laws)
-        note(notes, HEARD, me, speaker, voice.what)
+    """Add the nearest voices to those that wait for the body's next percept, while it has room."""
+    body, kept = bodies[me], 0
+    for index in range(near(speakers, body.x, body.y, sky.hearing, found)):
+        if found[index].number != me:
+            kept = keep_nearest(found, kept, index, MOST_HEARD - body.n_voices)
+    for index in range(kept):
+        speaker, voice = found[index], body.voices[body.n_voices + index]
+        voice.what = garble(bodies[speaker.number].word, sky, laws)
+        voice.x, voice.y = speaker.x, speaker.y
+        note(events, HEARD, me, speaker.number, float(voice.what))
+    body.n_voices += kept
 
 
 @kernel
-def garble(word: int, sky: Record, laws: Record) -> int:
+def garble(word: int, sky: Sky, laws: Laws) -> int:
     """The word as one hearer gets it."""
     if laws.scrambled:
         return int(uniform(sky) * WORDS)
@@ -115,33 +160,24 @@ def garble(word: int, sky: Record, laws: Record) -> int:
 
 
 @kernel
-def insert(
-    signs: np.ndarray, count: int, what: int, x: float, y: float, from_x: float, from_y: float
-) -> int:
-    """Put a sign into a list that is nearest first, dropping the farthest. Returns the count."""
-    squared = (x - from_x) ** 2 + (y - from_y) ** 2
-    slot = count
-    while slot > 0:
-        before = signs[slot - 1]
-        if (before.x - from_x) ** 2 + (before.y - from_y) ** 2 <= squared:
-            break
-        if slot < len(signs):
-            signs[slot] = before
-        slot -= 1
-    if slot < len(signs):
-        signs[slot].what, signs[slot].x, signs[slot].y = what, x, y
-    return min(count + 1, len(signs))
+def recall_voices(body: Body, felt: Felt, found: Rows[Point]) -> None:
+    """They may be of several ticks, so they are sorted from where the body stands now."""
+    for index in range(body.n_voices):
+        voice = body.voices[index]
+        found[index].squared = (voice.x - body.x) ** 2 + (voice.y - body.y) ** 2
+        found[index].number = index
+        keep_nearest(found, index, index, MOST_HEARD)
+    for index in range(body.n_voices):
+        felt.voices[index] = body.voices[found[index].number]
+    felt.n_voices = body.n_voices
 
 
 @kernel
-def feel(body: Record, things: np.ndarray, land: np.ndarray, sky: Record, felt: Record) -> None:
-    """Complete a percept. Kinds stay with the world; the robot gets appearances."""
-    body.n_saw = felt.n_things
-    for seen in range(body.n_saw):
-        thing = things[felt.things[seen].what]
-        body.saw[seen], felt.things[seen].what = thing.kind, thing.appearance
+def feel(body: Body, land: np.ndarray, sky: Sky, felt: Felt) -> None:
+    """Complete a percept."""
     for k in range(len(FEELERS)):
-        felt.ground[k] = square_at(land, body.x + FEELERS[k, 0], body.y + FEELERS[k, 1]).ground
-    felt.tick, felt.weather, felt.night = sky.tick, sky.weather, sky.night
+        felt.ground[k] = ground_at(land, body.x + FEELERS[k, 0], body.y + FEELERS[k, 1])
+    felt.tick, felt.x, felt.y = sky.tick, body.x, body.y
+    felt.weather, felt.night = sky.weather, sky.night
     felt.pain, felt.food, felt.load, felt.fatigue = body.pain, body.food, body.load, body.fatigue
     felt.blocked = body.wake & BLOCKED != 0

@@ -6,40 +6,39 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from atron.base.jit import Record, kernel
+from atron.base.jit import kernel
+from atron.core_world.laws import Laws
 from atron.core_world.scenario import Patch, Point, WorldScenario
+from atron.core_world.state import CROSSING, EDGE, MOUNTAIN, OPEN, RIVER, STORE, TREES, VILLAGE
 
-OPEN, TREES, MOUNTAIN, RIVER, CROSSING, VILLAGE, STORE, EDGE = range(8)
-SQUARE = np.dtype([("pace", "f4"), ("opacity", "f4"), ("ground", "u1")], align=True)
+GROUND_KEYS = "field", "trees", "mountains", "river", "villages"  # all that `lay_out` reads
 SIGHT_SAMPLES = 4
 STRANDED_PACE = 0.3  # for one who stands on barred ground because the ground was moved
 
 
 def lay_out(scenario: WorldScenario) -> np.ndarray:
-    """The field's squares, indexed [x + 1, y + 1]: a rim of EDGE surrounds them."""
-    land = np.zeros((scenario.field.width + 2, scenario.field.height + 2), SQUARE)
+    """The sort of ground in each square, indexed [x + 1, y + 1]: a rim of EDGE surrounds them."""
+    land = np.full((scenario.field.width + 2, scenario.field.height + 2), EDGE, np.uint8)
     field = land[1:-1, 1:-1]
-    land[:] = 0, 0, EDGE
-    field[:] = 1, 0, OPEN
+    field[:] = OPEN
 
-    def paint(patches: Iterable[Patch], square: tuple[float, float, int]) -> None:
+    def paint(patches: Iterable[Patch], ground: int) -> None:
         for patch in patches:
             part, inside = _around(field, patch.at, patch.at, patch.radius)
-            part[inside] = square
+            part[inside] = ground
 
-    trees, mountains, river = scenario.trees, scenario.mountains, scenario.river
-    paint(trees.patches, (trees.pace, trees.opacity, TREES))
-    paint(mountains.patches, (mountains.pace, mountains.opacity, MOUNTAIN))
+    river, villages = scenario.river, scenario.villages.values()
+    paint(scenario.trees.patches, TREES)
+    paint(scenario.mountains.patches, MOUNTAIN)
     for path in river.path, *river.branches:
         for start, end in itertools.pairwise(path):
             part, inside = _around(field, start, end, river.width / 2)
-            part[inside] = river.pace, river.opacity, RIVER
+            part[inside] = RIVER
     for crossing in river.crossings:
         part, inside = _around(field, crossing.at, crossing.at, crossing.radius)
-        part[inside & (part["ground"] == RIVER)] = 1, 0, CROSSING
-    villages = scenario.villages.values()
-    paint((Patch(at=v.at, radius=v.radius) for v in villages), (1, 0, VILLAGE))
-    paint((Patch(at=v.at, radius=v.store) for v in villages), (1, 0, STORE))
+        part[inside & (part == RIVER)] = CROSSING
+    paint((Patch(at=v.at, radius=v.radius) for v in villages), VILLAGE)
+    paint((Patch(at=v.at, radius=v.store) for v in villages), STORE)
     return land
 
 
@@ -58,45 +57,47 @@ def _around(
 
 
 @kernel
-def square_at(land: np.ndarray, x: float, y: float) -> np.record:
+def ground_at(land: np.ndarray, x: float, y: float) -> int:
     column = min(max(int(x + 1.0), 0), land.shape[0] - 1)
     row = min(max(int(y + 1.0), 0), land.shape[1] - 1)
-    return land[column, row]  # type: ignore[no-any-return]
+    return int(land[column, row])
 
 
 @kernel
 def in_village(land: np.ndarray, x: float, y: float) -> bool:
-    return bool(VILLAGE <= square_at(land, x, y).ground <= STORE)
+    return VILLAGE <= ground_at(land, x, y) <= STORE
 
 
 @kernel
-def protected(land: np.ndarray, laws: Record, x: float, y: float) -> bool:
-    return bool(laws.shelter) and in_village(land, x, y)
+def protected(land: np.ndarray, laws: Laws, x: float, y: float) -> bool:
+    return laws.shelter and in_village(land, x, y)
 
 
 @kernel
 def stride(
-    land: np.ndarray, x: float, y: float, to_x: float, to_y: float, speed: float
+    land: np.ndarray, laws: Laws, x: float, y: float, to_x: float, to_y: float, speed: float
 ) -> tuple[float, float, bool]:
     """Where one tick's walk from (x, y) toward a position ends, and whether the way is open."""
-    pace = square_at(land, x, y).pace
+    pace = laws.paces[ground_at(land, x, y)]
     step = speed * (pace if pace > 0 else STRANDED_PACE)
     distance = math.sqrt((to_x - x) ** 2 + (to_y - y) ** 2)
     if distance > step:
         to_x, to_y = x + (to_x - x) * step / distance, y + (to_y - y) * step / distance
-    there = square_at(land, to_x, to_y)
-    return to_x, to_y, there.pace > 0 or (pace == 0 and there.ground != EDGE)
+    there = ground_at(land, to_x, to_y)
+    return to_x, to_y, laws.paces[there] > 0 or (pace == 0 and there != EDGE)
 
 
 @kernel
-def visible(land: np.ndarray, x: float, y: float, to_x: float, to_y: float, sight: float) -> bool:
+def visible(
+    land: np.ndarray, laws: Laws, x: float, y: float, to_x: float, to_y: float, sight: float
+) -> bool:
     """Whether distance · (1 + mean opacity on the way) is within `sight`."""
     dx, dy = to_x - x, to_y - y
     squared = dx * dx + dy * dy
-    if squared > sight * sight:
-        return False
+    if squared * (1 + laws.most_opacity) ** 2 <= sight * sight:
+        return True
     opacity = 0.0
     for sample in range(SIGHT_SAMPLES):
         along = (sample + 0.5) / SIGHT_SAMPLES
-        opacity += square_at(land, x + along * dx, y + along * dy).opacity
+        opacity += laws.opacities[ground_at(land, x + along * dx, y + along * dy)]
     return squared * (1 + opacity / SIGHT_SAMPLES) ** 2 <= sight * sight

@@ -1,31 +1,15 @@
 """Day and night, storm and thunder."""
 
-import numpy as np
-
-from atron.base.jit import Record, kernel
+from atron.base.jit import kernel
 from atron.base.rng import uniform
+from atron.core_world.laws import Laws
+from atron.core_world.state import CLEAR, STORM, THUNDER, Sky
 
-CLEAR, STORM, THUNDER = range(3)
 THUNDER_TICKS = 10
-
-SKY = np.dtype(
-    [
-        ("chance", "u8"),
-        ("tick", "i8"),
-        ("weather", "i8"),
-        ("held", "i8"),  # ticks for which a called weather stays
-        ("sight", "f8"),
-        ("hearing", "f8"),
-        ("night", "?"),
-        ("felt", "i8"),  # weather and daylight as robots last felt them
-        ("changed", "?"),
-    ],
-    align=True,
-)
 
 
 @kernel
-def pass_time(sky: Record, laws: Record) -> None:
+def pass_time(sky: Sky, laws: Laws) -> None:
     sky.tick += 1
     sky.night = sky.tick % (laws.day + laws.night) >= laws.day
     if sky.held > 0:

@@ -1,67 +1,38 @@
 """The world as a state machine: acts in, percepts and a public record out. It does no I/O."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from atron.base.errors import AtronError
-from atron.base.jit import Cell, kernel
-from atron.base.migration import Versions
-from atron.base.records import Columns, from_columns, to_columns
+from atron.base.records import from_columns, to_columns
 from atron.base.rng import seed_for
 from atron.base.settings import explain
-from atron.core_world import events as noting
-from atron.core_world.bodies import BIRTH_FATIGUE, BODY, move_bodies, touch
+from atron.core_world.events import MOST_PER_BODY, SPARE_ROWS, in_words
+from atron.core_world.grid import POINT
 from atron.core_world.interventions import Call, Change, Drop, Note
-from atron.core_world.laws import laws_of
-from atron.core_world.scenario import WorldScenario, from_first_release
-from atron.core_world.senses import sense
-from atron.core_world.terrain import lay_out
-from atron.core_world.things import THING, move_things, stock
-from atron.core_world.weather import SKY, pass_time
+from atron.core_world.laws import GRIDS, laws_of
+from atron.core_world.migrations import VERSIONS
+from atron.core_world.scenario import WorldScenario
+from atron.core_world.state import ANSWERED, AWAITED, BODY, SETTLED, SKY, THING
+from atron.core_world.terrain import GROUND_KEYS, lay_out
+from atron.core_world.things import stock
+from atron.core_world.tick import MORE_FOUND, Arrays, advance_alone
+from atron.protocol.events import ABSENT, CHANGED, EVENT, JOINED, REMOVED, RETURNED
 from atron.protocol.names import natural
-from atron.protocol.senses import SENSES, SILENCE, WEATHERS, Senses, Wake
+from atron.protocol.senses import FELT, SILENCE, WEATHERS, Senses, Wake
+
+BIRTH_FATIGUE = 0.5
 
 _CHANGE: TypeAdapter[Change] = TypeAdapter(Change)
-VERSIONS = Versions(
-    "world", [lambda saved: saved | {"scenario": from_first_release(saved["scenario"])}]
-)
 
 
-@kernel
-def advance(
-    state: Cell,
-    given: Cell,
-    land: np.ndarray,
-    villages: np.ndarray,
-    things: np.ndarray,
-    bodies: np.ndarray,
-    senses: np.ndarray,
-    notes: np.ndarray,
-    shown: np.ndarray,
-) -> tuple[int, int, bool]:
-    """One tick. Returns the number of notes, the weather and whether it is night."""
-    sky, laws = state[0], given[0]
-    notes[0, 0] = 0
-    pass_time(sky, laws)
-    move_things(things, bodies, land, sky, laws)
-    move_bodies(bodies, land, villages, laws, notes)
-    touch(bodies, things, land, sky, laws, notes)
-    sense(bodies, things, land, sky, laws, senses, notes)
-    for index in range(len(bodies)):
-        show(shown, index, bodies[index].x, bodies[index].y, bodies[index].load)
-    for index in range(len(things)):
-        show(shown, len(bodies) + index, things[index].x, things[index].y, 0.0)
-    return notes[0, 0], sky.weather, sky.night
-
-
-@kernel
-def show(shown: np.ndarray, column: int, x: float, y: float, load: float) -> None:
-    """The record gives positions and loads to a hundredth."""
-    for row, value in enumerate((x, y, load)):
-        shown[row, column] = int(value * 100 + 0.5) / 100
+def chance_for(seed: int) -> int:
+    """The first state of a world's random numbers: all that the seed decides of it."""
+    return seed_for(seed, "the world")
 
 
 class World:
@@ -70,20 +41,46 @@ class World:
     The order of those calls does not matter, except among changes.
     """
 
+    scenario: WorldScenario
+    _worded: tuple[int, tuple[list[dict[str, Any]], dict[str, tuple[str, ...]]]]  # of one tick
+    arrays: Arrays  # a new tuple whenever a robot comes or goes, or the scenario changes
+
     def __init__(self, scenario: WorldScenario, seed: int) -> None:
-        self.tick = 0
         self.names: list[str] = []  # of the bodies, oldest first
-        self.present: set[str] = set()
-        self.senses: dict[str, Senses] = {}  # valid for the robots that the last step woke
+        self.kinds: list[str] = []
         self._born = 0
         self._comings: dict[str, str] = {}
         self._told: list[dict[str, Any]] = []
+        self._opening: tuple[int, list[dict[str, Any]]] = 0, []
         self._sky = np.zeros(1, SKY)
-        self._sky["chance"] = seed_for(seed, "the world")
-        self._bodies = np.zeros(0, BODY)
+        self._sky["chance"] = chance_for(seed)
+        self._bodies, self._senses = np.zeros(0, BODY), np.zeros(0, FELT)
         self._things = np.zeros(0, THING)
-        self._kinds: list[str] = []
+        self._land = lay_out(scenario)
         self._adopt(scenario.world())
+
+    @property
+    def tick(self) -> int:
+        return self._clock.item()  # type: ignore[no-any-return]
+
+    @property
+    def reaction(self) -> int:
+        """The act that answers a percept of this tick takes effect in tick + 1 + reaction."""
+        return self.scenario.body.reaction
+
+    def due(self, name: str) -> int:
+        """The tick whose step needs the act that answers this robot's last percept."""
+        return self._due.item(self.index[name])  # type: ignore[no-any-return]
+
+    @property
+    def unanswered(self) -> list[str]:
+        """The robots that have been woken and have not acted, while their act can still count."""
+        return [self.names[index] for index in (self._answers == AWAITED).nonzero()[0].tolist()]
+
+    @cached_property
+    def senses(self) -> dict[str, Senses]:
+        """Each robot's last percept."""
+        return {name: Senses(self._senses[i : i + 1]) for name, i in self.index.items()}
 
     def join(self, name: str) -> None:
         """From the next tick on `name` is present: `joined`, or `returned` to its old body."""
@@ -98,8 +95,8 @@ class World:
         self._comings[name] = "remove"
 
     def act(self, name: str, position: tuple[float, float], word: int | None) -> None:
-        """Set where a present robot walks from now on, and what it says in the next tick."""
-        self._acts[self._index[name]] = (*position, SILENCE if word is None else word)
+        """Set where a present robot walks and what it says, from the tick `due(name)` on."""
+        self._acts[self.index[name]] = (*position, SILENCE if word is None else word, ANSWERED)
 
     def change(self, request: Mapping[str, Any] | Change) -> None:
         """Intervene; the next tick logs it. A bad request is an AtronError and changes nothing."""
@@ -107,13 +104,16 @@ class World:
             change = _CHANGE.validate_python(request)
         except ValidationError as error:
             raise AtronError(explain(error)) from None
-        event = {"event": "changed", **change.model_dump(mode="json", exclude={"tick"})}
+        event = {"event": CHANGED, **change.model_dump(mode="json", exclude={"tick"})}
         if isinstance(change, Call):
             self._sky[["weather", "held"]] = WEATHERS.index(change.weather), change.ticks
         elif not isinstance(change, Note):
-            self._adopt(change.applied_to(self.scenario))
+            scenario = change.applied_to(self.scenario)
+            if any(getattr(scenario, key) != getattr(self.scenario, key) for key in GROUND_KEYS):
+                self._land = lay_out(scenario)
+            self._adopt(scenario)
             if isinstance(change, Drop):
-                herd = np.flatnonzero(self._things["kind"] == self._kinds.index(change.thing))
+                herd = np.flatnonzero(self._things["kind"] == self.kinds.index(change.thing))
                 place = self._things[["x", "y", "den_x", "den_y", "placed"]]
                 place[herd[-1]] = (*change.at, *change.at, True)
             event["scenario"] = self.scenario.model_dump(mode="json")
@@ -121,35 +121,39 @@ class World:
 
     def step(self) -> dict[str, tuple[str, ...]]:
         """Run one tick. Returns the robots that it woke, each with the causes."""
+        self.begin_tick()
+        advance_alone(self.shown, *self.arrays)
+        return self._last_tick()[1]
+
+    def begin_tick(self) -> list[dict[str, Any]]:
+        """All of `step` that comes before the kernels. Returns who came or went, and changes."""
         if self._comings:
             self._admit()
-        count, self._weather, self._night = advance(*self._state)
-        self.tick += 1
-        rows = self._notes[1 : count + 1].tolist()
-        self._events, self._woke = noting.events(rows, self.names, self._kinds, self._villages)
-        if self._told:
-            self._events[:0], self._told = self._told, []
-        return self._woke
+        if not self._told:
+            return []
+        self._opening, self._told = (self.tick + 1, self._told), []
+        return self._opening[1]
 
     def record(self) -> dict[str, Any]:
         """The public record of the last step. Take it before the world is changed again."""
-        xs, ys, loads = self._shown.tolist()
-        robots = len(self.names)
+        xs, ys, loads = self.shown.tolist()
+        robots, (events, woke) = len(self.names), self._last_tick()
+        tick, weather, night = self._shown_of_sky.item()
         return {
             "kind": "tick",
-            "tick": self.tick,
-            "weather": WEATHERS[self._weather],
-            "night": self._night,
+            "tick": tick,
+            "weather": WEATHERS[weather],
+            "night": night,
             "robots": dict(zip(self.names, zip(xs, ys, strict=True), strict=False)),
             "loads": loads[:robots],
-            "absent": self._absent,
+            "absent": self.absent,
             "things": list(zip(self._kind_of_each, xs[robots:], ys[robots:], strict=True)),
-            "woke": self._woke,
-            "events": self._events,
+            "woke": woke,
+            "events": self._opening[1] + events if self._opening[0] == tick else events,
         }
 
     def save(self) -> dict[str, Any]:
-        """All that `load` needs to go on exactly from between two steps, as msgpack can hold it."""
+        """All that `load` needs to go on exactly once all have acted, as msgpack can hold it."""
         return {
             "format": VERSIONS.current,
             "scenario": self.scenario.model_dump(mode="json"),
@@ -166,72 +170,137 @@ class World:
     def load(cls, saved: Mapping[str, Any]) -> Self:
         saved = VERSIONS.upgrade(dict(saved), saved.get("format", 1), "This checkpoint")
         world = cls(WorldScenario.check(saved["scenario"]), 0)
-        columns: Mapping[str, Columns] = saved
-        world._sky = from_columns(columns["sky"], SKY)
-        world._bodies = from_columns(columns["bodies"], BODY)
-        world._things = from_columns(columns["things"], THING)
+        world._sky = from_columns(saved["sky"], SKY)
+        world._bodies = from_columns(saved["bodies"], BODY)
+        world._things = from_columns(saved["things"], THING)
+        world._senses = np.zeros(len(world._bodies), FELT)
         world.names, world._born = list(saved["names"]), saved["born"]
         world._comings, world._told = dict(saved["comings"]), list(saved["told"])
-        world.tick = int(world._sky["tick"][0])
+        if len(world.names) != len(world._bodies):
+            raise ValueError("its names and bodies differ in number")
         world._rewire()
         return world
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy or pickle has the last percepts too. It shares the land, which never changes."""
+        kept = "scenario", "names", "kinds", "_born", "_comings", "_told", "_opening"
+        state = {name: getattr(self, name) for name in kept} | {"_land": _Shared(self._land)}
+        return state | {name: getattr(self, name).tobytes() for name in _RECORDS}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _land=state["_land"].array)
+        for name, dtype in _RECORDS.items():
+            setattr(self, name, np.frombuffer(bytearray(state[name]), dtype))
+        self._rewire()
+
+    def _last_tick(self) -> tuple[list[dict[str, Any]], dict[str, tuple[str, ...]]]:
+        events = self.arrays.events
+        tick, _, end, start, _, _ = events.item(0)
+        if self._worded[0] != tick:
+            rows = events[start:end].tolist()
+            self._worded = tick, in_words(rows, self.names, self.kinds, self.villages)
+        return self._worded[1]
+
     def _adopt(self, scenario: WorldScenario) -> None:
         self.scenario = scenario
-        self._land = lay_out(scenario)
-        self._things = stock(scenario, self._things, self._kinds)
+        self._things = stock(scenario, self._things, self.kinds)
         kinds = list(scenario.things)
-        for body in self._bodies:  # what it last saw is noted by the kinds' old numbers
-            saw = [self._kinds[number] for number in body["saw"][: body["n_saw"]]]
+        for body in self._bodies if kinds != self.kinds else ():  # It saw kinds by their numbers.
+            saw = [self.kinds[number] for number in body["saw"][: body["n_saw"]]]
             numbers = [kinds.index(kind) for kind in saw if kind in kinds]
             body["n_saw"], body["saw"][: len(numbers)] = len(numbers), numbers
-        self._kinds, self._villages = kinds, list(scenario.villages)
+        self.kinds = kinds
         self._bodies["x"] = self._bodies["x"].clip(max=scenario.field.width - 1e-9)
         self._bodies["y"] = self._bodies["y"].clip(max=scenario.field.height - 1e-9)
         self._rewire()
 
     def _admit(self) -> None:
-        bodies = dict(zip(self.names, self._bodies, strict=True))
+        newborn, kept = [], np.ones(len(self.names), bool)
         for name in sorted(self._comings, key=natural):
-            event = None
-            if self._comings[name] == "join":
-                event = "returned" if name in bodies else "joined"
-                body = bodies[name] = bodies[name] if name in bodies else self._newborn()
-                body["present"], body["wake"] = True, Wake.SIGHT
-            elif self._comings[name] == "remove":
-                event = "removed" if bodies.pop(name, None) is not None else None
-            elif name in self.present:
-                event, body = "absent", bodies[name]
-                body["present"], body["word"] = False, SILENCE
-                body["to_x"], body["to_y"] = body["x"], body["y"]
+            coming, index = self._comings[name], self.index.get(name)
+            if index is None:
+                event = JOINED if coming == "join" else None
+                newborn += [name] if event else []
+            elif coming == "remove":
+                event, kept[index] = REMOVED, False
+            elif coming == "join":
+                event = RETURNED
+                self._wake(self._bodies[index : index + 1])
+            else:
+                event = ABSENT if name in self.present else None
+                self._put_to_sleep(self._bodies[index : index + 1])
             if event:
                 self._told.append({"event": event, "robot": name})
         self._comings = {}
-        self.names, self._bodies = list(bodies), np.array(list(bodies.values()), BODY)
+        self.names = [name for name, stays in zip(self.names, kept, strict=True) if stays] + newborn
+        bodies = self._bodies[kept], self._newborn(len(newborn))
+        self._bodies = np.concatenate(bodies, dtype=BODY)
+        senses = self._senses[kept], np.zeros(len(newborn), FELT)
+        self._senses = np.concatenate(senses, dtype=FELT)
         self._rewire()
 
-    def _newborn(self) -> Any:
+    def _wake(self, body: np.ndarray) -> None:
+        if body["due"] > self.tick + 1:  # Whether that act has come yet must not matter.
+            body[["next_x", "next_y", "next_word", "answer", "due"]] = 0, 0, 0, SETTLED, 0
+        body["present"], body["wake"] = True, body["wake"] | int(Wake.SIGHT)
+
+    def _put_to_sleep(self, body: np.ndarray) -> None:
+        body[["next_x", "next_y", "next_word", "answer", "due"]] = 0, 0, 0, SETTLED, 0
+        body[["present", "wake", "pain", "food", "n_voices"]] = False, 0, 0, 0, 0
+        body["to_x"], body["to_y"] = body["x"], body["y"]
+
+    def _newborn(self, count: int) -> np.ndarray:
         scenario = self.scenario
-        homes = [scenario.villages[name].at for name in scenario.body.born_in or self._villages]
+        homes = [scenario.villages[name].at for name in scenario.body.born_in or self.villages]
         homes = homes or [(scenario.field.width / 2, scenario.field.height / 2)]
-        x, y = homes[self._born // 2 % len(homes)]
-        self._born += 1
-        body = np.zeros(1, BODY)
-        body[["x", "y", "to_x", "to_y", "word", "fatigue"]] = x, y, x, y, SILENCE, BIRTH_FATIGUE
-        return body[0]
+        bodies = np.zeros(count, BODY)
+        x, y = np.array(homes)[(self._born + np.arange(count)) // 2 % len(homes)].T
+        bodies["x"] = bodies["to_x"] = x
+        bodies["y"] = bodies["to_y"] = y
+        bodies[["fatigue", "present", "wake"]] = BIRTH_FATIGUE, True, Wake.SIGHT
+        self._born += count
+        return bodies
 
     def _rewire(self) -> None:
         """Make anew all that follows from the scenario, the things and the bodies."""
         scenario, bodies, things = self.scenario, self._bodies, self._things
-        self._index = {name: index for index, name in enumerate(self.names)}
-        self.present = {name for name, index in self._index.items() if bodies["present"][index]}
-        self._absent = tuple(name for name in self.names if name not in self.present)
-        self._acts = bodies[["to_x", "to_y", "word"]]
-        senses = np.zeros(len(bodies), SENSES)
-        self.senses = {name: Senses(senses[i : i + 1]) for name, i in self._index.items()}
-        self._kind_of_each = [self._kinds[kind] for kind in things["kind"]]
-        self._notes = np.zeros((1 + noting.MOST_PER_BODY * len(bodies), 4), np.int64)
-        self._shown = np.zeros((3, len(bodies) + len(things)))
-        villages = np.array([v.at for v in scenario.villages.values()], float).reshape(-1, 2)
-        fixed = self._sky, laws_of(scenario), self._land, villages
-        self._state = (*fixed, things, bodies, senses, self._notes, self._shown)
+        self.villages = list(scenario.villages)
+        self.index = {name: index for index, name in enumerate(self.names)}
+        self.present = {self.names[index] for index in np.flatnonzero(bodies["present"]).tolist()}
+        self.absent = tuple(name for name in self.names if name not in self.present)
+        self.shown = np.zeros((3, len(bodies) + len(things)))
+        vars(self).pop("senses", None)
+        self._clock, self._shown_of_sky = self._sky["tick"], self._sky[["tick", "weather", "night"]]
+        self._acts = bodies[["next_x", "next_y", "next_word", "answer"]]
+        self._answers, self._due = bodies["answer"], bodies["due"]
+        self._kind_of_each = [self.kinds[kind] for kind in things["kind"].tolist()]
+        self._worded = 0, ([], {})
+
+        events = np.empty(SPARE_ROWS + MOST_PER_BODY * len(bodies), EVENT)
+        events[0] = 0, 0, 1, 1, 0, 0
+        most = max(1, len(bodies), len(things))
+        self.arrays = Arrays(
+            self._sky,
+            things,
+            bodies,
+            self._senses,
+            laws_of(scenario, len(things), len(bodies)),
+            self._land,
+            np.array([v.at for v in scenario.villages.values()], float).reshape(-1, 2),
+            events,
+            np.zeros((len(GRIDS), most + 2), np.int64),
+            np.zeros((MORE_FOUND + 1, max(most, MOST_PER_BODY)), POINT),
+        )
+
+
+_RECORDS = {"_sky": SKY, "_bodies": BODY, "_things": THING, "_senses": FELT}
+
+
+class _Shared:
+    """An array that `deepcopy` does not copy."""
+
+    def __init__(self, array: np.ndarray) -> None:
+        self.array = array
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self

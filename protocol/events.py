@@ -1,9 +1,11 @@
 """What happens in a world: the names of the log's events, and the same events as arrays."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+
+from atron.base.records import layout
 
 # The `what` of a row, and the meaning of its `detail` and `amount`.
 WOKE = 0  # the causes, as `Wake` flags
@@ -21,17 +23,17 @@ NAMES = {SAID: "said", HURT: "hurt", GATHERED: "gathered", GAVE: "gave"}
 JOINED, ABSENT, RETURNED, REMOVED, CHANGED = "joined", "absent", "returned", "removed", "changed"
 EVENT_NAMES = (*NAMES.values(), JOINED, ABSENT, RETURNED, REMOVED, CHANGED)
 
-EVENT = np.dtype(
-    [
-        ("tick", "i8"),
-        ("amount", "f8"),
-        ("robot", "i4"),
-        ("detail", "i2"),
-        ("what", "i1"),
-        ("topic", "i1"),  # of a word said with exactly one kind in sight: that kind
-    ],
-    align=True,
-)
+
+class Event:
+    tick: int
+    amount: float
+    robot: Annotated[int, "i4"]
+    detail: Annotated[int, "i4"]
+    what: Annotated[int, "i1"]
+    topic: Annotated[int, "i1"]  # of a word said with exactly one kind in sight: that kind
+
+
+EVENT = layout(Event)
 
 
 @dataclass(frozen=True)
@@ -46,3 +48,5 @@ class Stretch:
     kinds: list[str]
     villages: list[str]
     absent: tuple[str, ...]
+    positions: np.ndarray  # [tick, robot, x or y] as in the log; no ticks unless they were tracked
+    things: np.ndarray  # [tick, thing, x or y], in the order of their kinds

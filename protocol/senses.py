@@ -1,15 +1,19 @@
 """What a robot senses and what it can do.
 
-A percept has two forms: `Percept`, for the wire and for minds in plain Python, and a `SENSES`
-record, which the world's kernels write and the built-in mind's kernels read.
+A percept has two forms: `Percept`, for the wire and for minds in plain Python, and the record
+`Felt`, which the world's kernels write and the built-in mind's kernels read. A field that is added
+at the end of `Percept`, and holds one number or flag, becomes a field of `Felt` by itself.
 """
 
 import struct
 from enum import IntFlag
-from typing import Annotated, Any, Literal, NamedTuple
+from operator import attrgetter
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, get_type_hints
 
 import numpy as np
 from msgspec import Meta, Struct
+
+from atron.base.records import Rows, layout
 
 ATTRIBUTES = "ABCDEF"  # A is the lowest bit of an appearance
 WORD_BITS = 5
@@ -72,44 +76,58 @@ class Percept(Struct, frozen=True):
     night: bool
 
 
-SIGN = np.dtype([("what", "i8"), ("x", "f8"), ("y", "f8")])
+_FIELDS = get_type_hints(Percept)
+_PLAIN = {name: _FIELDS[name] for name in [*_FIELDS][[*_FIELDS].index("ground") + 1 :]}
+_WEATHER = [*_PLAIN].index("weather")
 
-SENSES = np.dtype(
-    [
-        ("tick", "i8"),
-        ("x", "f8"),
-        ("y", "f8"),
-        ("pain", "f8"),
-        ("food", "f8"),
-        ("load", "f8"),
-        ("fatigue", "f8"),
-        ("weather", "i8"),
-        ("night", "?"),
-        ("blocked", "?"),
-        ("n_things", "i8"),
-        ("n_robots", "i8"),
-        ("n_voices", "i8"),
-        ("ground", "i8", 9),
-        ("things", SIGN, MOST_SEEN),
-        ("robots", SIGN, MOST_SEEN),
-        ("voices", SIGN, MOST_HEARD),
-    ],
-    align=True,
-)
+if TYPE_CHECKING:
+    _Plain = Percept
+else:
+    _Plain = type("Plain", (), {"__annotations__": _PLAIN | {"weather": int}})
+
+
+class Sign:
+    """Something seen or heard: its appearance or word, and where it is."""
+
+    what: int
+    x: float
+    y: float
+
+
+class Felt(_Plain):  # type: ignore[misc]
+    """A percept as kernels hold it. Each list has a fixed length, and a count of rows in use."""
+
+    weather: int  # type: ignore[assignment]
+    tick: int
+    x: float
+    y: float
+    n_things: int
+    n_robots: int
+    n_voices: int
+    ground: Annotated[np.ndarray, "i8", 9]  # type: ignore[assignment]
+    things: Annotated[Rows[Sign], MOST_SEEN]  # type: ignore[assignment]
+    robots: Annotated[Rows[Sign], MOST_SEEN]  # type: ignore[assignment]
+    voices: Annotated[Rows[Sign], MOST_HEARD]  # type: ignore[assignment]
+
+
+FELT = layout(Felt)
 
 # The same layout for `struct`, which reads and writes one record far more cheaply than numpy.
-_HEAD, _SIGN = struct.Struct("q6dq??3q9q"), struct.Struct("qdd")
+_CODES = {"i": "q", "f": "d", "b": "?"}
+_HEAD = struct.Struct("".join(_CODES[FELT[name].kind] for name in _PLAIN) + "q2d3q9q")
+_SIGN = struct.Struct("qdd")
 _THINGS = _HEAD.size
 _ROBOTS = _THINGS + MOST_SEEN * _SIGN.size
 _VOICES = _ROBOTS + MOST_SEEN * _SIGN.size
+_COUNT, _plain_of = len(_PLAIN), attrgetter(*_PLAIN)
 
 
 class Senses:
-    """One `SENSES` record, and its translation to and from a percept."""
+    """One `Felt` record, and its translation to and from a percept."""
 
     def __init__(self, cell: np.ndarray | None = None) -> None:
         """`cell` is an array of one record to share; without it the record is a new one."""
-        self.cell = np.zeros(1, SENSES) if cell is None else cell
+        self.cell = np.zeros(1, FELT) if cell is None else cell
         self._bytes = self.cell.view(np.uint8).data
 
     def read(self) -> Percept:
@@ -117,32 +135,25 @@ class Senses:
 
     def fields(self) -> tuple[Any, ...]:
         """Those of a `Percept`, in order."""
-        head = _HEAD.unpack_from(self._bytes)
-        tick, x, y, pain, food, load, fatigue, weather, night, blocked = head[:10]
-        things, robots, voices, *ground = head[10:]
+        head = [*_HEAD.unpack_from(self._bytes)]
+        head[_WEATHER] = WEATHERS[head[_WEATHER]]
+        tick, x, y, things, robots, voices = head[_COUNT:-9]
         return (
             tick,
             (x, y),
             self._signs(_THINGS, things) if things else [],
             self._signs(_ROBOTS, robots) if robots else [],
             self._signs(_VOICES, voices) if voices else [],
-            ground,
-            blocked,
-            pain,
-            food,
-            load,
-            fatigue,
-            WEATHERS[weather],
-            night,
+            head[-9:],
+            *head[:_COUNT],
         )
 
     def write(self, percept: Percept) -> None:
         things, robots, voices = percept.things, percept.robots, percept.voices
-        body = percept.pain, percept.food, percept.load, percept.fatigue
-        flags = WEATHERS.index(percept.weather), percept.night, percept.blocked
-        counts = len(things), len(robots), len(voices)
-        head = percept.tick, *percept.position, *body, *flags, *counts, *percept.ground
-        _HEAD.pack_into(self._bytes, 0, *head)
+        plain = [*_plain_of(percept)]
+        plain[_WEATHER] = WEATHERS.index(percept.weather)
+        rest = percept.tick, *percept.position, len(things), len(robots), len(voices)
+        _HEAD.pack_into(self._bytes, 0, *plain, *rest, *percept.ground)
         for start, signs in (_THINGS, things), (_ROBOTS, robots), (_VOICES, voices):
             for sign in signs:
                 _SIGN.pack_into(self._bytes, start, *sign)

@@ -2,6 +2,7 @@ import math
 
 import msgpack
 import msgspec
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -307,3 +308,64 @@ def test_any_acts_keep_the_laws_in_any_order_and_across_a_save(seed, rounds):
                 assert 0 <= x <= 120
                 assert 0 <= y <= 80
                 assert world.tick - woken[name] < LONGEST_SLEEP
+
+
+@pytest.mark.parametrize("reaction", [0, 1, 3])
+def test_an_act_takes_effect_after_the_reaction_whenever_it_is_given(reaction):
+    lives = []
+    for late in 0, reaction:
+        world, records = bare("a", body__reaction=reaction), []
+        assert (world.unanswered, world.due("a")) == (["a"], 2 + reaction)
+        for waited in range(reaction + 2):
+            if waited == late:
+                world.act("a", (90, 40), 7)
+            world.step()
+            records.append(world.record())
+        lives.append((records, world.save()))
+    assert lives[0] == lives[1]
+    assert [record["robots"]["a"][0] for record in records] == [20] * reaction + [21, 22]
+    assert [record["tick"] for record in records if record["events"]] == [2 + reaction]
+
+
+def test_a_robot_misses_no_voice_or_touch_while_its_act_is_under_way():
+    world = bare("a", "b", body__reaction=3, body__bite=2)
+    world.act("a", HOME, 7)
+    world.step()
+    world.join("b")  # It wakes out of step with a.
+    assert list(world.step()) == ["b"]
+    in_flight = world.senses["b"].read()
+    drop(world, "nuts", HOME)
+    for _ in range(3):
+        assert "b" not in world.step()
+        assert world.senses["b"].read() == in_flight
+    assert set(world.step()["b"]) == {"sight", "voice", "touch"}
+    percept = lawful(world.senses["b"].read())
+    assert (percept.voices, percept.food) == ([(7, *HOME)], 0.8)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"body.sight": 3, "body.hearing": 9, "body.reach": 6, "habits.notice": 30},
+        {"field.width": 4000, "body.sight": 200, "body.mishearing": 0.1},
+    ],
+)
+def test_the_spatial_index_finds_what_going_through_everything_finds(settings):
+    crowded = WorldScenario().changed({"things.nuts.count": 60, "things.lion.count": 20} | settings)
+    indexed, plain, random = World(crowded, 1), World(crowded, 1), np.random.default_rng(0)
+    for world in indexed, plain:
+        for number in range(60):
+            world.join(f"r{number}")
+        world.begin_tick()
+    assert (indexed.arrays.laws["meshes"]["columns"][0, :2] > 3).all()
+    plain.arrays.laws["meshes"] = 0, 1, 1
+    for _ in range(150):
+        woke = indexed.step()
+        assert woke == plain.step()
+        assert indexed.record() == plain.record()
+        for name in woke:
+            assert indexed.senses[name].read() == plain.senses[name].read()
+            act = tuple(20.0 * random.integers(0, 6, 2)), 1 if random.random() < 0.3 else None
+            indexed.act(name, *act)
+            plain.act(name, *act)

@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from atron.base.errors import AtronError
-from atron.core_world.terrain import CROSSING, RIVER, lay_out
+from atron.core_world.state import CROSSING, RIVER
+from atron.core_world.terrain import lay_out
 from atron.scenario import load_scenario
 from atron.scenario.drawn import drawn_world
 
@@ -34,7 +35,7 @@ def test_every_drawn_world_is_within_the_ranges_and_livable(number):
     assert 7 <= body.sight <= 16
     assert body.sight <= body.hearing <= 6 * body.sight + 0.005
 
-    ground = lay_out(world.changed({"villages": {}}))["ground"][1:-1, 1:-1]
+    ground = lay_out(world.changed({"villages": {}}))[1:-1, 1:-1]
     water = (ground == RIVER) | (ground == CROSSING)
     for village in world.villages.values():
         x, y = map(int, village.at)
