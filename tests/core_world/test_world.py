@@ -1,4 +1,5 @@
 import math
+from pathlib import Path
 
 import msgpack
 import msgspec
@@ -369,3 +370,12 @@ def test_the_spatial_index_finds_what_going_through_everything_finds(settings):
             act = tuple(20.0 * random.integers(0, 6, 2)), 1 if random.random() < 0.3 else None
             indexed.act(name, *act)
             plain.act(name, *act)
+
+
+def test_a_world_saved_by_the_first_release_goes_on_as_it_did_there():
+    """It was saved with a word still to be said, food just felt, and a robot absent."""
+    stored = msgpack.unpackb((Path(__file__).parents[1] / "stored/world-1.msgpack").read_bytes())
+    world = World.load(stored["saved"])
+    for expected in stored["after"]:
+        percepts = {name: world.senses[name].fields() for name in world.step()}
+        assert msgpack.unpackb(msgpack.packb([world.record(), percepts])) == expected

@@ -146,7 +146,7 @@ MISTAKES = {
     "is empty": "\r\n",
     "line 2.*'channel = open'": "robots = 3\nchannel = open",
     "tiles: Input should be": "tiles = 2.5",
-    "over 4,000 across": "tiles = 2\n" + HUGE,
+    "over 5,000 across": "tiles = 2\n" + HUGE,
     "tiles have over": f"tiles = 20\n[river]\npath = {[[1, 1]] * 100}",
     "at most 20,000 patches": f"[river]\nbranches = {[[[1, 1]] * 1000] * 21}",
     "squares in one tick": HUGE + "[trees]\npatches = [" + "{at=[9,9],radius=4000}," * 20 + "]",
