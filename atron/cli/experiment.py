@@ -15,6 +15,7 @@ from atron.base.process import say
 from atron.base.storage import write_whole
 from atron.cli import options
 from atron.lab.experiments import running, tables
+from atron.lab.experiments.page import read_page, show_results
 from atron.lab.experiments.plot import plot_result
 from atron.scenario import parse_settings
 
@@ -41,44 +42,57 @@ def experiment(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Write NAME.json and NAME.png in this folder.")
     ] = None,
+    page: Annotated[
+        Path | None, Option(metavar="FILE", help="Rewrite this Markdown page's figures from --out.")
+    ] = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     json: options.Json = False,
 ) -> None:
     """Test a claim: treatment and controls on the same seeds, the effect, a verdict and a plot."""
-    designs = {name: running.find(name) for name in (running.NAMES if names == ["all"] else names)}
-    if plot and len(designs) > 1:
+    batches = running.batches(running.NAMES if names == ["all"] else names)
+    if plot and sum(map(len, batches)) > 1:
         raise AtronError("--plot names one experiment's plot; for several, give --out DIR.")
+    if page and not out:
+        raise AtronError("--page shows the results that lie in a folder; give --out DIR too.")
+    if page:
+        read_page(page)
     if out:
         _make_folder(out)
     run = f"seeds{first_seed}-{first_seed + (seeds or worlds) - 1}-ticks{ticks}"
     plots = {
         name: writable(plot or (out / f"{name}.png" if out else Path(f"{name}-{run}.png")))
-        for name in designs
+        for batch in batches
+        for name in batch
     }
-    results = running.experiments(
-        designs,
-        seeds=seeds,
-        worlds=worlds,
-        first_seed=first_seed,
-        ticks=ticks,
-        settings=parse_settings(settings or ()),
-        jobs=jobs,
-        scheduler=scheduler,
-    )
-    for name, result in results.items():
-        if isinstance(result, Exception):
-            say(f"atron: {name} could not run: {result}")
-            continue
-        if out:
-            write_whole(out / f"{name}.json", orjson.dumps(result))
-        if json:
-            print(orjson.dumps(result | {"plot": str(plots[name])}).decode())
-        else:
-            _print(result)
-        write_whole(plots[name], plot_result(result))
-        say(f"Wrote {plots[name]}.")
-    if any(isinstance(result, Exception) for result in results.values()):
+    failed = False
+    for batch in batches:
+        results = running.experiments(
+            batch,
+            seeds=seeds,
+            worlds=worlds,
+            first_seed=first_seed,
+            ticks=ticks,
+            settings=parse_settings(settings or ()),
+            jobs=jobs,
+            scheduler=scheduler,
+        )
+        for name, result in results.items():
+            if isinstance(result, Exception):
+                say(f"atron: {name} could not run: {result}")
+                failed = True
+                continue
+            if out:
+                write_whole(out / f"{name}.json", orjson.dumps(result))
+            if json:
+                print(orjson.dumps(result | {"plot": str(plots[name])}).decode(), flush=True)
+            else:
+                _print(result)
+            write_whole(plots[name], plot_result(result))
+            say(f"Wrote {plots[name]}.")
+        if page and out:
+            show_results(page, out)
+    if failed:
         raise Exit(2)
 
 
@@ -102,7 +116,7 @@ def _print(result: running.Result) -> None:
     for where, findings in tables.by_place(result).items():
         table = Table(where, *tables.HEADINGS, box=box.SIMPLE_HEAD, pad_edge=False)
         for finding in findings:
-            texts = [Text(text) for text in tables.cells(finding)]
+            texts = [Text(text) for text in tables.cells(finding, result)]
             for text in texts[1:]:
                 text.stylize(
                     next((s for e, s in STYLES.items() if text.plain.endswith(e)), "green")

@@ -91,14 +91,13 @@ class Case:
 
 
 def cases(
-    scenario: Source,
     seeds: int,
     worlds: int,
     first_seed: int,
     ticks: int,
     settings: Changes,
 ) -> list[Case]:
-    """`seeds` cases in `scenario`, then `worlds` cases in which `drawn:N` runs with seed N."""
+    """`seeds` cases in the default world, then `worlds` cases in which `drawn:N` runs with seed N."""
     for name, count in ("seeds", seeds), ("worlds", worlds):
         if type(count) is not int or not 0 <= count <= MOST_CASES:
             raise AtronError(f"{name} must be a number from 0 to {MOST_CASES:,}, not {count!r}.")
@@ -108,7 +107,7 @@ def cases(
     if type(first_seed) is not int or not 0 <= first_seed <= most:
         raise AtronError(f"the first seed must be a number from 0 to {most:,}, not {first_seed!r}.")
     return [
-        *(Case(scenario, first_seed + n, ticks, settings) for n in range(seeds)),
+        *(Case(None, first_seed + n, ticks, settings) for n in range(seeds)),
         *(
             Case(f"drawn:{first_seed + n}", first_seed + n, ticks, settings, drawn=True)
             for n in range(worlds)

@@ -50,9 +50,13 @@ def judge(figure: Figure, arms: Columns, where: str = DEFAULT) -> Finding:
     }
 
 
+def outcomes(findings: Sequence[Finding], test: str) -> list[bool]:
+    """Of the findings that have this test, `effect_shown` or `target_met`."""
+    return [finding[test] for finding in findings if finding[test] is not None]
+
+
 def verdict(findings: Sequence[Finding]) -> str:
-    effects = [f["effect_shown"] for f in findings if f["effect_shown"] is not None]
-    targets = [f["target_met"] for f in findings if f["target_met"] is not None]
+    effects, targets = outcomes(findings, "effect_shown"), outcomes(findings, "target_met")
     if not effects and not targets:
         return "There is no target: the figures are a report."
     if any(f["opposite_shown"] for f in findings):

@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from importlib import import_module
 from typing import Any
 
@@ -21,6 +21,13 @@ FOLDERS = {
     "meaning valleys actions stranger restore journeys sharing parts",
 }
 NAMES = {name: folder for folder, names in FOLDERS.items() for name in names.split()}
+# Experiments that need many of the same runs are run together.
+TOGETHER = (
+    "language structure pronunciation mishearing coining relay listening voices warning meaning",
+    "shelter openness adaptation sharing parts",
+    "generalisation valleys",
+    "purpose actions",
+)
 FORMAT = 2
 SEEDS, WORLDS, TICKS = 20, 30, 50_000
 TICK_RANGE = range(1_000, 10_000_001)
@@ -34,6 +41,15 @@ def find(name: str) -> Experiment:
         raise AtronError(f"there is no experiment {name!r}; there are {', '.join(NAMES)}.")
     found: Experiment = import_module(f"{__package__}.{NAMES[name]}.{name}").EXPERIMENT
     return found
+
+
+def batches(names: Iterable[str]) -> list[dict[str, Experiment]]:
+    """These built-in experiments, in groups that are each cheaper to run as one."""
+    groups: dict[str, dict[str, Experiment]] = {}
+    for name in names:
+        group = next((group for group in TOGETHER if name in group.split()), name)
+        groups.setdefault(group, {})[name] = find(name)
+    return list(groups.values())
 
 
 def experiment(design: str | Experiment, **options: Any) -> Result:
@@ -59,9 +75,12 @@ def experiments(
     """Each experiment's figures and its values in every case, or the error that stopped it."""
     if ticks not in TICK_RANGE:
         raise AtronError(f"an experiment takes {TICK_RANGE[0]:,} to {TICK_RANGE[-1]:,} ticks.")
-    worlds *= any(design.in_drawn_worlds for design in designs.values())
-    chosen = cases(None, seeds, worlds, first_seed, ticks, dict(settings or {}))
+    chosen = cases(seeds, worlds, first_seed, ticks, dict(settings or {}))
     chosen[0].world()  # A bad setting is refused before any job starts.
+    if not any(design.in_drawn_worlds for design in designs.values()):
+        chosen = chosen[:seeds]
+    if not chosen:
+        return dict.fromkeys(designs, AtronError("it runs in no drawn world, so it needs seeds."))
     trials = run_trials(designs, chosen, jobs, scheduler)
     return {
         name: own if isinstance(own := trials[name], Exception) else _result(name, design, own)

@@ -9,12 +9,16 @@ from atron.lab.experiments.findings import DEFAULT, DRAWN, Finding
 HEADINGS = "value [95% interval]", "target", "effect"
 
 
-def cells(finding: Finding) -> tuple[str, str, str]:
-    """One for each of HEADINGS."""
+def cells(finding: Finding, result: Mapping[str, Any]) -> tuple[str, str, str]:
+    """One for each of HEADINGS. A figure that not every run gave says how many did."""
     low, high = map(number, finding["interval"])
     value = number(finding["value"]) + (f" [{low}, {high}]" if low != "-" else "")
+    runs = len(result["worlds" if finding["where"] == DRAWN else "seeds"])
+    value += f" of {finding['pairs']} runs" if finding["pairs"] < runs else ""
     bounds = ("≥", finding["at_least"]), ("≤", finding["at_most"])
     target = "".join(f"{sign} {bound:.2g} " for sign, bound in bounds if bound is not None)
+    if finding["at_least"] == finding["at_most"] is not None:
+        target = f"= {finding['at_most']:.2g} "
     target += {True: "met", False: "missed", None: ""}[finding["target_met"]]
     effect = {True: "shown", False: "not shown", None: ""}[finding["effect_shown"]]
     return value, target, "opposite shown" if finding["opposite_shown"] else effect

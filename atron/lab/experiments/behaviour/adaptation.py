@@ -59,7 +59,7 @@ EXPERIMENT = Experiment(
     [
         Figure("log home, less without nights", difference, LOG_HOME, NIGHTS, HIGHER),
         Figure(SAFETY, np.mean, SAFETY, NIGHTS[:1], HIGHER, neutral=0),
-        Figure("the same, less without nights", difference, SAFETY, NIGHTS, HIGHER),
+        Figure("that gap, less without nights", difference, SAFETY, NIGHTS, HIGHER),
         Figure("shift in danger, over an unchanged world", ratio, SHIFT, WORLDS, HIGHER),
         *(
             Figure(f"log {name} in danger, less unchanged", difference, f"shift of {name}", WORLDS)

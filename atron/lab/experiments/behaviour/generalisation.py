@@ -85,7 +85,7 @@ EXPERIMENT = Experiment(
     trial,
     [
         Figure(RIGHT, mean, RIGHT, ["default"], target=NEARLY_ALL, drawn=NEARLY_ALL),
-        Figure("the same, less W off", difference, RIGHT, PAIR, HIGHER),
+        Figure("right stance, less W off", difference, RIGHT, PAIR, HIGHER),
         Figure("first hurts, over W off", ratio, FIRST_HURTS, PAIR, LOWER),
         Figure(
             "first hurts, over a harm that looks like food",

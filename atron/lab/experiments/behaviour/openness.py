@@ -73,10 +73,20 @@ EXPERIMENT = Experiment(
     [
         Figure(f"share that {SOON}", mean, SOON, [TURNED]),
         Figure(f"share that {EATEN}", mean, EATEN, [TURNED], target=MOST, drawn=MOST),
-        Figure("the same, less unforgiving", difference, EATEN, (TURNED, "unforgiving"), HIGHER),
+        Figure(
+            "share that eat it, less unforgiving",
+            difference,
+            EATEN,
+            (TURNED, "unforgiving"),
+            HIGHER,
+        ),
         Figure(f"share that {SEEK}", mean, SEEK, [TURNED]),
         Figure(
-            "the same, less an unchanged world", difference, SEEK, (TURNED, "unchanged"), HIGHER
+            "share that seek it, less an unchanged world",
+            difference,
+            SEEK,
+            (TURNED, "unchanged"),
+            HIGHER,
         ),
         Figure(
             "unchanged: harm per food, over unforgiving", geometric, HARM, COST, 0, LITTLE, LITTLE

@@ -90,7 +90,7 @@ EXPERIMENT = Experiment(
     [
         Figure("late trips, over first trips", ratio, TRIP, ("late", "first"), LOWER, THIRD, THIRD),
         *(
-            Figure(f"the same, {arm}", ratio, TRIP, (f"late, {arm}", f"first, {arm}"))
+            Figure(f"late over first, {arm}", ratio, TRIP, (f"late, {arm}", f"first, {arm}"))
             for arm in ("image off", "wide river")
         ),
         Figure("late trips, over image off", ratio, TRIP, IMAGE, LOWER),

@@ -94,11 +94,11 @@ EXPERIMENT = Experiment(
     [
         Figure("words kept, back later", mean, KEPT, ["later"], target=MOST),
         Figure("words kept, in another world", mean, KEPT, [WHOLE], target=MOST),
-        Figure("the same, less a newborn's", difference, KEPT, (WHOLE, "newborn"), HIGHER),
+        Figure("words kept, less a newborn's", difference, KEPT, (WHOLE, "newborn"), HIGHER),
         Figure("times hurt, over a newborn", ratio, HURT, (WHOLE, "newborn"), LOWER),
         Figure("share that settle into the same valley", mean, VALLEY, [WHOLE]),
         *(
-            Figure(f"the same, less {arm}", difference, VALLEY, (WHOLE, arm), HIGHER)
+            Figure(f"same valley, less {arm}", difference, VALLEY, (WHOLE, arm), HIGHER)
             for arm in list(LOSSES)[1:]
         ),
         Figure("share in a valley of the same stance", mean, MOOD, [WHOLE]),

@@ -66,8 +66,10 @@ EXPERIMENT = Experiment(
     [
         Figure(REFUGES, mean, REFUGES, ["robots"]),
         Figure(THANKS, mean, THANKS, ["robots"]),
-        Figure("the same, less no leaving of loads", difference, THANKS, RULE, HIGHER),
-        Figure("the same, less calm visits", difference, (THANKS, CALM), ["robots"], HIGHER),
+        Figure("gifts in shelter, less no leaving of loads", difference, THANKS, RULE, HIGHER),
+        Figure(
+            "gifts in shelter, less calm visits", difference, (THANKS, CALM), ["robots"], HIGHER
+        ),
         *(
             figure
             for measure in (GIFTS, ABROAD, AGAIN)

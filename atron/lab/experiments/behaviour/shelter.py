@@ -50,8 +50,10 @@ EXPERIMENT = Experiment(
     trial,
     [
         Figure(WAY, mean, WAY, ["default"]),
-        Figure("its growth from newborn to adult", mean, GROWTH, ["default"], HIGHER, neutral=0),
-        Figure("that growth where villages protect nobody", mean, GROWTH, ["no protection"]),
+        Figure(
+            "growth of that way from newborn to adult", mean, GROWTH, ["default"], HIGHER, neutral=0
+        ),
+        Figure("growth where villages protect nobody", mean, GROWTH, ["no protection"]),
         Figure("growth, less no protection", difference, GROWTH, WORLDS, HIGHER),
         Figure("growth, less no sheltering", difference, GROWTH, MINDS, HIGHER),
         Figure("sideways growth, less no protection", difference, SIDEWAYS_GROWTH, WORLDS, HIGHER),

@@ -96,7 +96,7 @@ EXPERIMENT = Experiment(
         Figure(f"{HURTS}, over unafraid", ratio, HURTS, PAIR),
         Figure(FOLLOWS, mean, FOLLOWS, ["fearful"]),
         *(Figure(measure, mean, measure, ["fearful"]) for measure in (TURN, HURTS_BEFORE)),
-        Figure("that share, less where nothing hurts", difference, FOLLOWS, SAFE, HIGHER),
+        Figure("come to seek others, less where nothing hurts", difference, FOLLOWS, SAFE, HIGHER),
         Figure("unafraid: hurts, over a newborn alone", ratio, HURTS, ("unafraid", "alone"), LOWER),
         Figure(
             "unafraid: company, over no companionship",

@@ -56,10 +56,14 @@ EXPERIMENT = Experiment(
     trial,
     [
         Figure(SAME, mean, SAME, ["default"], target=at_least(0.6)),
-        Figure("the same, less contrast", difference, SAME, PAIR, HIGHER),
-        Figure("the same, less muted", difference, SAME, ("default", "muted"), HIGHER),
+        Figure("same word, less contrast", difference, SAME, PAIR, HIGHER),
+        Figure("same word, less muted", difference, SAME, ("default", "muted"), HIGHER),
         Figure(
-            "the same, less for different looks", difference, (SAME, BY_CHANCE), PAIR[:1], HIGHER
+            "same word, less that for different looks",
+            difference,
+            (SAME, BY_CHANCE),
+            PAIR[:1],
+            HIGHER,
         ),
         Figure(TAKEN, mean, TAKEN, ["default"]),
         Figure(UNDERSTOOD, mean, UNDERSTOOD, ["default"]),

@@ -95,13 +95,13 @@ EXPERIMENT = Experiment(
     trial,
     [
         Figure(f"{TIME}, over the founders'", ratio, TIME, AGES, LOWER, at_most(0.5)),
-        Figure("the same under contrast", ratio, TIME, [f"{arm}, contrast" for arm in AGES]),
+        Figure("that ratio under contrast", ratio, TIME, [f"{arm}, contrast" for arm in AGES]),
         Figure("a newcomer's ticks, over contrast", ratio, TIME, RULES, LOWER),
         Figure("share of newcomers that never know them", mean, NEVER, ["newcomer"]),
         Figure("share of founders that never do", mean, NEVER, ["founders"]),
         Figure(FIRST, mean, FIRST, ["newcomer"], target=at_least(0.5)),
         Figure(f"{FIRST}, less contrast", difference, FIRST, RULES),
         Figure("founders' words, all replaced", median, HERITAGE, TURNS[:1], target=at_least(0.8)),
-        Figure("the same, less replacing all at once", difference, HERITAGE, TURNS, HIGHER),
+        Figure("founders' words, less replacing all at once", difference, HERITAGE, TURNS, HIGHER),
     ],
 )

@@ -54,7 +54,13 @@ EXPERIMENT = Experiment(
         Figure(EACH_ONCE, mean, EACH_ONCE, ["default"]),
         Figure(f"{EACH_ONCE}, less contrast", difference, EACH_ONCE, PAIR, LOWER),
         Figure("bits in a disagreement, later less first", mean, TREND, PAIR[:1], LOWER, neutral=0),
-        Figure("that trend, less contrast", difference, TREND, PAIR, LOWER),
-        Figure("that trend, less scrambled", difference, TREND, ("default", "scrambled"), LOWER),
+        Figure("trend in those bits, less contrast", difference, TREND, PAIR, LOWER),
+        Figure(
+            "trend in those bits, less scrambled",
+            difference,
+            TREND,
+            ("default", "scrambled"),
+            LOWER,
+        ),
     ],
 )

@@ -65,7 +65,7 @@ EXPERIMENT = Experiment(
     trial,
     [
         Figure(OFTEN, mean, OFTEN, ["open"]),
-        Figure("the same, less muted", difference, OFTEN, ("open", "muted"), HIGHER),
+        Figure("relays, less muted", difference, OFTEN, ("open", "muted"), HIGHER),
         *(
             Figure(measure, mean, measure, ["open"])
             for measure in (PROMPTED, OF_HARM, SAME, BITS, LINKS, REACH, BEYOND)

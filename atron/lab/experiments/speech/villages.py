@@ -86,7 +86,7 @@ EXPERIMENT = Experiment(
     [
         Figure("contact, over never divided", ratio, CONTACT, PAIR, LOWER, at_most(0.5)),
         Figure(DIALECT, mean, DIALECT, ["divided"], target=at_least(0.3)),
-        Figure("the same, less never divided", difference, DIALECT, PAIR, HIGHER),
+        Figure("that gap, less never divided", difference, DIALECT, PAIR, HIGHER),
         *(
             Figure(f"{arm}: {label}", mean, measure, [arm])
             for arm in CURVE
