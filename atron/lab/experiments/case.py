@@ -97,7 +97,7 @@ def cases(
     ticks: int,
     settings: Changes,
 ) -> list[Case]:
-    """`seeds` cases in the default world, then `worlds` cases in which `drawn:N` runs with seed N."""
+    """`seeds` cases in the default world, then `worlds` in which `drawn:N` runs with seed N."""
     for name, count in ("seeds", seeds), ("worlds", worlds):
         if type(count) is not int or not 0 <= count <= MOST_CASES:
             raise AtronError(f"{name} must be a number from 0 to {MOST_CASES:,}, not {count!r}.")

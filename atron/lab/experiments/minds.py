@@ -67,4 +67,5 @@ class Probe:
         return way / max(1.0, abs(way))
 
     def _place(self, offset: complex) -> tuple[float, float]:
-        return (self._at + offset).real, (self._at + offset).imag
+        place = complex(self._at + offset)
+        return place.real, place.imag
