@@ -8,7 +8,7 @@ from types import MappingProxyType
 from typing import Any, TypeVar, cast
 
 from atron.base.errors import AtronError
-from atron.lab.experiments.observation import Observation, branch, observe
+from atron.lab.experiments.observation import Observation, observe
 from atron.runner.society import Society
 from atron.scenario import Scenario, load_scenario
 
@@ -35,11 +35,11 @@ class Life:
 
     def middle(self, settings: Changes = UNCHANGED) -> Society:
         """A copy of the society at half time, which goes on with these settings."""
-        return branch(self._first[0], settings)
+        return self._first[0].copy(settings)
 
     def end(self, settings: Changes = UNCHANGED) -> Society:
         """A copy of the society at the end, which goes on with these settings."""
-        return branch(self._second[0], settings)
+        return self._second[0].copy(settings)
 
     @property
     def early(self) -> Observation:

@@ -1,18 +1,18 @@
 """What an outside observer sees of a stretch of a run, as arrays."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from atron.core_world.events import GATHERED, GAVE, HEARD, HURT, SAID, SAW
+from atron.base.errors import AtronError
+from atron.core_world.scenario import WorldScenario
+from atron.protocol.events import EVENT, GATHERED, GAVE, HEARD, HURT, NO_TOPIC, SAID, SAW, WOKE
 from atron.runner.society import Society
-from atron.scenario import Scenario
 
-NO_TOPIC = -1
+NOWHERE = np.zeros((0, 0), complex)
 WORD = np.dtype(
     [
         ("tick", int),
@@ -29,11 +29,11 @@ WORD = np.dtype(
 class Observation:
     """Robots, kinds and villages are numbered in their order. A position is x + iy."""
 
-    scenario: Scenario
+    scenario: WorldScenario
     names: list[str]
     start: int  # the last tick before it
     ticks: int
-    events: np.ndarray  # with the columns tick, what, robot and detail
+    events: np.ndarray  # rows of protocol.events.EVENT
     robots: np.ndarray  # [tick, robot], if positions were tracked
     things: np.ndarray  # [tick, thing]
 
@@ -65,7 +65,7 @@ class Observation:
         in_sight[np.cumsum(is_word)[is_sight] - 1, kinds] = True  # Sights follow their word.
         said = np.zeros(len(rows), WORD)
         said["tick"], said["robot"], said["word"] = rows["tick"], rows["robot"], rows["detail"]
-        said["topic"] = np.where(in_sight.sum(axis=1) == 1, in_sight.argmax(axis=1), NO_TOPIC)
+        said["topic"] = rows["topic"]
         said["sighted"], said["danger"] = in_sight.any(axis=1), in_sight @ self.harmful
         return said
 
@@ -137,28 +137,20 @@ class Observation:
 
 
 def observe(society: Society, ticks: int, track: bool = False) -> Observation:
-    """Run the society for more ticks. With `track`, keep every position at every tick."""
-    start, rows, robots, things = society.world.tick, [], [], []
-    world = society.world
-    for record in society.run(ticks):
-        rows += [
-            (world.tick, *row[:3]) for row in world._notes[1 : world._notes[0, 0] + 1].tolist()
-        ]
-        if track:
-            robots.append([complex(*at) for at in record["robots"].values()])
-            things.append([complex(*thing[1:]) for thing in record["things"]])
-    events = np.array(rows, [(name, int) for name in ("tick", "what", "robot", "detail")])
-    return Observation(
-        world.scenario, list(world.names), start, ticks, events, np.array(robots), np.array(things)
+    """Run the society for more ticks. With `track`, keep every position at every tick.
+
+    Robots may come and go, and the world may change, only in the first of these ticks.
+    """
+    start, stretches = society.tick, list(society.stretches(ticks, track))
+    if any(stretch.opening for stretch in stretches[1:]):
+        raise AtronError("an experiment cannot follow a schedule or generations; use `compare`.")
+    rows = [stretch.events[stretch.events["what"] != WOKE] for stretch in stretches]
+    robots, things = (
+        np.concatenate([getattr(part, name) for part in stretches]) @ (1, 1j) if track else NOWHERE
+        for name in ("positions", "things")
     )
-
-
-def branch(society: Society, settings: Mapping[str, Any] | None = None) -> Society:
-    settings = dict(settings or {})
-    copy = Society.load(society.scenario.changed(settings), society.seed, society.save())
-    if of_world := {k: v for k, v in settings.items() if not k.startswith("mind.")}:
-        copy.world.change({"change": "set", "values": of_world})
-    return copy
+    events, world = np.concatenate([np.zeros(0, EVENT), *rows]), society.world
+    return Observation(world.scenario, list(world.names), start, ticks, events, robots, things)
 
 
 def harm_per_food(hurts: Any, bites: Any) -> Any:

@@ -4,9 +4,9 @@ import math
 import random
 from typing import Any
 
+from atron.core_world.scenario import WorldScenario
 from atron.lab.experiments.case import Changes
 from atron.protocol.senses import ATTRIBUTES, LONGEST_SLEEP, Act, Percept
-from atron.scenario import Scenario
 
 ALL_LOOKS = [
     "".join(letter for bit, letter in enumerate(ATTRIBUTES) if number >> bit & 1)
@@ -21,19 +21,19 @@ WITHOUT_W: Changes = {"mind.attractor": False, "mind.voice_pull": 1} | {
 RANDOM_WALKERS: Changes = {"minds": {"*": f"{__name__}:RandomWalker"}}
 
 
-def looks_of(world: Scenario) -> dict[str, str]:
+def looks_of(world: WorldScenario) -> dict[str, str]:
     """Of each kind that the world holds any of."""
     return {name: kind.attributes for name, kind in world.things.items() if kind.count}
 
 
-def unseen_looks(world: Scenario) -> list[str]:
+def unseen_looks(world: WorldScenario) -> list[str]:
     seen = {world.body.attributes, *looks_of(world).values()}
     return [looks for looks in ALL_LOOKS if looks not in seen]
 
 
 def random_looks(seed: int, count: int) -> list[str]:
     """All different, and none of them a robot's."""
-    robots = Scenario().body.attributes
+    robots = WorldScenario().body.attributes
     return random.Random(seed).sample([looks for looks in ALL_LOOKS if looks != robots], count)
 
 

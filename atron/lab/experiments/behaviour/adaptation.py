@@ -8,7 +8,7 @@ import numpy as np
 from atron.lab.experiments import HIGHER, Arms, Case, Experiment, Figure
 from atron.lab.experiments.case import Changes, Life
 from atron.lab.experiments.minds import log_dispositions, minds_of
-from atron.lab.experiments.observation import average, observe
+from atron.lab.experiments.observation import average
 from atron.lab.statistics import difference, ratio
 from atron.robot.mind.state import DISPOSITIONS, HOME
 from atron.runner.society import Society
@@ -31,7 +31,7 @@ def nights(case: Case, count: bool) -> dict[str, float]:
 
 
 def shift(life: Life, society: Society) -> dict[str, float]:
-    observe(society, life.late.ticks)
+    society.skip(life.late.ticks)
     gaps = (log_dispositions(society) - log_dispositions(life.end())).mean(axis=0)
     return {SHIFT: average(np.abs(gaps))} | {
         f"shift of {name}": gap for name, gap in zip(DISPOSITIONS, gaps, strict=True)

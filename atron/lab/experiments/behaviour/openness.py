@@ -50,7 +50,7 @@ def after_turning(case: Case, life: Life, turns: bool) -> dict[str, float]:
 def after_spoiling(case: Case, life: Life) -> dict[str, float]:
     kind, fed = best_known(life, life.early.gathered, case.seed)
     society = life.middle({f"things.{kind}.harm": 0.7, f"things.{kind}.food": 0})
-    observe(society, case.ticks // 10)
+    society.skip(case.ticks // 10)
     looks = society.scenario.things[kind].attributes
     return {SHUN: stances([mind.stance(looks) for mind in minds_of(society).values()], fed, -1)}
 

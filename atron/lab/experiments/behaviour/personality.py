@@ -12,7 +12,7 @@ from numpy import mean
 from atron.lab.experiments import HIGHER, Arms, Case, Experiment, Figure, at_least, at_most
 from atron.lab.experiments.case import UNCHANGED, Changes
 from atron.lab.experiments.minds import log_dispositions, minds_of
-from atron.lab.experiments.observation import average, observe, share
+from atron.lab.experiments.observation import average, share
 from atron.lab.statistics import difference, ratio
 from atron.monitor.measures.character import TRAITS, Character
 from atron.robot.mind import Mind
@@ -40,7 +40,7 @@ def grow_up(society: Society, ticks: int) -> tuple[np.ndarray, np.ndarray]:
         character = Character(society.header())
         for _ in range(SAMPLES):
             if quarter < 2:
-                observe(society, ticks // 4 // SAMPLES)
+                society.skip(ticks // 4 // SAMPLES)
             else:
                 for record in society.run(ticks // 4 // SAMPLES):
                     character.add(record)

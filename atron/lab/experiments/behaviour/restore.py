@@ -4,7 +4,7 @@ from numpy import mean
 
 from atron.lab.experiments import HIGHER, LOWER, Arms, Case, Experiment, Figure, at_least
 from atron.lab.experiments.minds import minds_of
-from atron.lab.experiments.observation import average, branch, observe
+from atron.lab.experiments.observation import average, observe
 from atron.lab.experiments.speech.words import Language, first_words
 from atron.lab.statistics import difference, ratio
 from atron.robot.mind import Mind
@@ -48,7 +48,7 @@ def valleys(society: Society) -> dict[str, dict[str, float]]:
     """Over the moments at which a mind lay in a valley."""
     same: dict[str, list[tuple[bool, bool]]] = {arm: [] for arm in LOSSES}
     for _ in range(MOMENTS):
-        observe(society, BETWEEN)
+        society.skip(BETWEEN)
         for mind in minds_of(society).values():
             if (before := mind.valley()) is not None:
                 for arm, lost in LOSSES.items():
@@ -70,15 +70,15 @@ def trial(case: Case) -> Arms:
     home, words = life.middle(), Language(life.early).table[NAME]
     saved = minds_of(home)[NAME].copy()
     home.world.leave(NAME)
-    observe(home, span)
-    arms = {"later": second_life(branch(home), brought_back(saved), words, span)}
+    home.skip(span)
+    arms = {"later": second_life(home.copy(), brought_back(saved), words, span)}
 
     minds = {arm: brought_back(saved, 0, **lost) for arm, lost in LOSSES.items()}
     minds |= {f"drift {drift}": brought_back(saved, drift) for drift in DRIFTS}
     limbo, cycled = another_world(), saved
     for cycle in range(1, max(CYCLES) + 1):
         limbo.admit(NAME, cycled := brought_back(cycled, CYCLE_DRIFT))
-        observe(limbo, 50)
+        limbo.skip(50)
         if cycle in CYCLES:
             minds[f"{cycle} cycles"] = brought_back(cycled)
     minds["newborn"] = Mind(case.seed + ELSEWHERE, saved.settings)

@@ -11,7 +11,7 @@ from numpy import mean, median
 from atron.lab.experiments import HIGHER, LOWER, Arms, Case, Experiment, Figure, at_least, at_most
 from atron.lab.experiments.case import Life
 from atron.lab.experiments.minds import minds_of
-from atron.lab.experiments.observation import Observation, average, branch, observe
+from atron.lab.experiments.observation import Observation, average, observe
 from atron.lab.experiments.speech.words import first_words, usage
 from atron.lab.experiments.worlds import CONTRAST, looks_of, random_kinds
 from atron.lab.statistics import difference, ratio
@@ -54,10 +54,10 @@ def schooling(society: Society, learners: list[str], ticks: int) -> dict[str, fl
 def learners(case: Case, suffix: str) -> dict[str, dict[str, float]]:
     society, half = case.society(), case.ticks // 2
     founders = schooling(society, society.scenario.founders, half)
-    observe(society, half - society.world.tick)
+    society.skip(half - society.tick)
     births = []
     for name in (f"newborn{birth}" for birth in range(BIRTHS)):
-        joined = branch(society)
+        joined = society.copy()
         joined.admit(name)
         births.append(schooling(joined, [name], half))
     newcomer = {measure: average([own[measure] for own in births]) for measure in founders}
@@ -70,8 +70,8 @@ def succession(life: Life, span: int, interval: int) -> dict[str, float]:
     for name in (founders := society.scenario.founders):
         society.world.remove(name)
         society.admit(f"after-{name}")
-        observe(society, interval)
-    observe(society, span)
+        society.skip(interval)
+    society.skip(span)
     late = observe(society, span)
     namings, kinds = usage(life.early, since=0.6) + usage(late), list(looks_of(late.scenario))
     return {HERITAGE: lexicon_score(namings, kinds, late.names, founders)}
