@@ -15,7 +15,8 @@ from atron.base.plain_text import printable
 from atron.cli import table_options as options
 from atron.cli.options import Json
 from atron.robot.memory import ART1, ART2
-from atron.robot.memory.art import Floats, Trial
+from atron.robot.memory.art import SearchStep
+from atron.robot.memory.vectors import Floats
 from atron.workbench import csv_table
 
 _SWEEPS = {
@@ -140,7 +141,7 @@ def _results(
 
 
 def _trials(model: ART1 | ART2, X: Floats) -> list[list[dict[str, Any]]]:
-    def plain(trial: Trial) -> dict[str, Any]:
+    def plain(trial: SearchStep) -> dict[str, Any]:
         return asdict(trial) | ({} if math.isfinite(trial.choice) else {"choice": None})
 
     twin = _twin(model)

@@ -6,9 +6,21 @@ share with a robot's mind are the kernels in `correlation`, `kohonen` and `reson
 
 from atron.robot.memory.art1 import ART1
 from atron.robot.memory.art2 import ART2
+from atron.robot.memory.art3 import ART3
 from atron.robot.memory.associatron import Associatron
 from atron.robot.memory.checks import InputError, NotFittedError
 from atron.robot.memory.hopfield import Hopfield
 from atron.robot.memory.som import SOM
+from atron.robot.memory.stack import StackedART
 
-__all__ = ["ART1", "ART2", "SOM", "Associatron", "Hopfield", "InputError", "NotFittedError"]
+__all__ = [
+    "ART1",
+    "ART2",
+    "ART3",
+    "SOM",
+    "Associatron",
+    "Hopfield",
+    "InputError",
+    "NotFittedError",
+    "StackedART",
+]

@@ -3,8 +3,7 @@
 import contextlib
 import json
 import os
-import secrets
-import shutil
+import stat
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -15,12 +14,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from atron.base.errors import AtronError
+from atron.base.migration import Versions
+from atron.base.storage import writing_whole
 from atron.robot.memory.checks import InputError
 
 FilePath = str | os.PathLike[str]
 
 FORMAT = "atron-memory"
-VERSION = 1
 LARGEST_UNPACKED = 4 * 2**30
 
 _DAMAGE = (
@@ -29,14 +30,28 @@ _DAMAGE = (
 )
 
 
+def _name_the_field(header: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 knew only ART 2-A."""
+    if header.get("kind") == "ART2":
+        return header | {"settings": header["settings"] | {"field": "2a"}}
+    return header
+
+
+VERSIONS = Versions("memory", [_name_the_field])
+
+
 @dataclass(frozen=True)
 class Archive:
     header: Mapping[str, Any]
     arrays: Mapping[str, NDArray[Any]]
+    prefix: str = ""  # of the arrays' names, for a memory inside another
+
+    def __contains__(self, name: str) -> bool:
+        return self.prefix + name in self.arrays
 
     def array(self, name: str, dtype: DTypeLike, *shape: int | None) -> NDArray[Any]:
         """The array `name`, if it is what a kernel may be trusted with. None is any length."""
-        found = self.arrays[name].astype(dtype, order="C", casting="equiv")
+        found = self.arrays[self.prefix + name].astype(dtype, order="C", casting="equiv")
         if any(want not in (None, got) for want, got in zip(shape, found.shape, strict=True)):
             raise InputError(f"{name} has the shape {found.shape}")
         if not np.isfinite(found).all():
@@ -47,25 +62,17 @@ class Archive:
 def write(path: FilePath, kind: str, header: Mapping[str, Any], **arrays: NDArray[Any]) -> None:
     """Replace the file whole or not at all."""
     text = json.dumps(
-        {"format": FORMAT, "version": VERSION, "kind": kind, **header},
+        {"format": FORMAT, "version": VERSIONS.current, "kind": kind, **header},
         default=lambda value: np.asarray(value).tolist(),
     )
     target = Path(path).resolve()
-    draft = target.parent / f".{secrets.token_hex(8)}.part"
+    members: dict[str, Any] = {"header": np.frombuffer(text.encode(), np.uint8), **arrays}
+    mode = stat.S_IMODE(target.stat().st_mode) if target.is_file() else 0o666
     try:
-        with draft.open("xb") as file:
-            if target.is_file():
-                shutil.copymode(target, draft)
-            members: dict[str, Any] = {"header": np.frombuffer(text.encode(), np.uint8), **arrays}
+        with writing_whole(target, mode) as file:
             np.savez_compressed(file, **members)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}.") from None
-    finally:
-        with contextlib.suppress(OSError):
-            draft.unlink()
+    except AtronError as error:
+        raise InputError(str(error)) from None
 
 
 @contextlib.contextmanager
@@ -87,11 +94,11 @@ def read(path: FilePath, kind: str) -> Iterator[Archive]:
             raise InputError(f"{path} is not a saved memory, or it is cut short.") from None
         if not small:
             raise InputError(f"{path} unpacks to more than {LARGEST_UNPACKED >> 30} GiB.")
-        if header["version"] > VERSION:
-            raise InputError(f"{path} has format version {header['version']}: update Atron.")
         if header.get("kind") != kind:
             raise InputError(f"{path} holds a saved {header.get('kind')}, not {kind}.")
         try:
-            yield Archive(header, members)
+            yield Archive(VERSIONS.upgrade(header, header["version"], path), members)
         except _DAMAGE as error:
             raise InputError(f"{path} is damaged: {error}") from None
+        except AtronError as error:
+            raise InputError(str(error)) from None

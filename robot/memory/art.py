@@ -1,4 +1,4 @@
-"""What ART-1 and ART-2 share: the search for a resonating node, and a vigilance that can move."""
+"""What all ARTs share: the search for a resonating node, and a vigilance that can move."""
 
 from abc import abstractmethod
 from dataclasses import dataclass
@@ -11,13 +11,13 @@ from atron.robot.memory import checks
 from atron.robot.memory.checks import InputError
 from atron.robot.memory.estimator import Clusterer, column_names
 from atron.robot.memory.resonance import UNCLASSIFIED
+from atron.robot.memory.vectors import Floats
 
 Labels = NDArray[np.int64]
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
-class Trial:
+class SearchStep:
     """One node's turn in a search."""
 
     node: int
@@ -34,6 +34,10 @@ class ART(Clusterer):
     epochs: int
 
     _templates: NDArray[Any]  # A row for each committed node, as the kernels hold it.
+
+    @property
+    @abstractmethod
+    def templates_(self) -> NDArray[Any]: ...
 
     @abstractmethod
     def _code(self, rows: NDArray[Any]) -> NDArray[Any]:
@@ -64,34 +68,26 @@ class ART(Clusterer):
 
         `vigilance` stands in for the setting during this call: one value, or one for each row.
         """
-        epochs = checks.whole("epochs", self.epochs, 1, 10**6)
-        inputs, vigilances = self._prepare(X, vigilance, afresh=True)
-        for _ in range(epochs):
-            before = self._learnt()
-            self.labels_ = self._learn(inputs, vigilances, self._capacity(len(inputs)))
-            if all(np.array_equal(now, before.get(k, ())) for k, now in self._learnt().items()):
-                break
+        self._passes(*self._prepare(X, vigilance, afresh=True), self.epochs)
         return self
 
     def partial_fit(
         self, X: ArrayLike, y: object = None, *, vigilance: ArrayLike | None = None
     ) -> Self:
         """Present one row or several, once each. `labels_` then holds their nodes."""
-        inputs, vigilances = self._prepare(X, vigilance, afresh=False)
-        self.labels_ = self._learn(inputs, vigilances, self._capacity(len(inputs)))
+        self._passes(*self._prepare(X, vigilance, afresh=False), 1)
         return self
 
     def predict(self, X: ArrayLike) -> Any:
         """The committed node that resonates with each row, or -1. Nothing is learnt."""
         rows, single = self._rows_to_answer(X)
         inputs = self._fitting(self._code(rows))
-        labels = self._classify(inputs, _vigilances(self.vigilance, 1)[0])
+        labels = self._classify(inputs, vigilances_for(self.vigilance, 1)[0])
         return int(labels[0]) if single else labels
 
-    def trace(self, x: ArrayLike, *, vigilance: float | None = None) -> list[Trial]:
+    def trace(self, x: ArrayLike, *, vigilance: float | None = None) -> list[SearchStep]:
         """Present one row as `partial_fit` does, and tell which nodes were tried."""
-        _require_one(x)
-        inputs, vigilances = self._prepare(x, vigilance, afresh=False)
+        inputs, vigilances = self._prepare(one_row(x), vigilance, afresh=False)
         used, capacity = len(self._templates), self._capacity(1)
         choices, matches = self._compare(inputs[0])
         self.labels_ = self._learn(inputs, vigilances, capacity)
@@ -99,7 +95,8 @@ class ART(Clusterer):
         order = np.argsort(-choices[:capacity], kind="stable").tolist()
         tried = order if winner == UNCLASSIFIED else order[: order.index(winner) + 1]
         return [
-            Trial(n, n == used, float(choices[n]), float(matches[n]), n == winner) for n in tried
+            SearchStep(n, n == used, float(choices[n]), float(matches[n]), n == winner)
+            for n in tried
         ]
 
     def punish(self, x: ArrayLike) -> int:
@@ -107,8 +104,7 @@ class ART(Clusterer):
 
         Returns the node that takes it now. The vigilance stays raised.
         """
-        _require_one(x)
-        row = self._rows_to_answer(x)[0]
+        row = self._rows_to_answer(one_row(x))[0]
         answer = int(self.predict(row)[0])
         raised = self.vigilance
         if answer != UNCLASSIFIED:
@@ -119,15 +115,32 @@ class ART(Clusterer):
         self.vigilance = raised
         return int(self.labels_[0])
 
+    def _passes(self, inputs: NDArray[Any], vigilances: Floats, epochs: int) -> None:
+        for _ in range(epochs):
+            before = self._learnt()
+            self.labels_ = self._learn(inputs, vigilances, self._capacity(len(inputs)))
+            if all(np.array_equal(now, before.get(k, ())) for k, now in self._learnt().items()):
+                break
+
+    def _check_settings(self, with_vigilance: bool = True) -> None:
+        checks.whole("epochs", self.epochs, 1, 10**6)
+        checks.positive("rate", self.rate, 1)
+        if self.max_nodes is not None:
+            checks.whole("max_nodes", self.max_nodes, 1, 2**62)
+        if with_vigilance:
+            vigilances_for(self.vigilance, 1)
+
+    def _rule(self) -> object:
+        """Equal for two networks whose vigilances can be compared."""
+        return self._kind
+
     def _prepare(
         self, X: ArrayLike, vigilance: ArrayLike | None, *, afresh: bool
     ) -> tuple[NDArray[Any], Floats]:
         """Check everything, and only then start afresh if that is asked for or needed."""
-        checks.positive("rate", self.rate, 1)
-        if self.max_nodes is not None:
-            checks.whole("max_nodes", self.max_nodes, 1, 2**62)
+        self._check_settings(with_vigilance=False)
         rows = self._rows_to_learn(X, afresh=afresh)
-        vigilances = _vigilances(self.vigilance if vigilance is None else vigilance, len(rows))
+        vigilances = vigilances_for(self.vigilance if vigilance is None else vigilance, len(rows))
         inputs = self._code(rows)
         if afresh or not self.__sklearn_is_fitted__():
             self._know(rows.shape[1], column_names(X))
@@ -159,12 +172,13 @@ def require_active(rows: NDArray[Any]) -> None:
         raise InputError(f"row {active.argmin()} is all zero, and ART has nothing to match in it.")
 
 
-def _require_one(x: ArrayLike) -> None:
+def one_row(x: ArrayLike) -> ArrayLike:
     if len(checks.items(x, None)[0]) != 1:
         raise InputError("give one row at a time.")
+    return x
 
 
-def _vigilances(vigilance: ArrayLike, rows: int) -> Floats:
+def vigilances_for(vigilance: ArrayLike, rows: int) -> Floats:
     values = np.asarray(vigilance)
     if values.dtype.kind not in "iuf" or values.shape not in ((), (rows,)):
         raise InputError(f"vigilance must be a number, or one for each of the {rows} rows.")

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 from atron.base.jit import kernel
 from atron.robot.memory import archive, checks, resonance
-from atron.robot.memory.art import ART, Floats, Labels, require_active, with_room
+from atron.robot.memory.art import ART, Labels, require_active, with_room
 from atron.robot.memory.checks import InputError
 from atron.robot.memory.resonance import UNCLASSIFIED, Words
+from atron.robot.memory.vectors import Floats
 
 
 class ART1(ART):
@@ -32,6 +33,7 @@ class ART1(ART):
     """
 
     _kind = "ART1"
+    _non_negative = True
     _traces: Floats | None  # None while they are just the templates.
 
     def __init__(
@@ -80,6 +82,9 @@ class ART1(ART):
         require_active(inputs)
         return inputs
 
+    def _rule(self) -> object:
+        return self._kind, bool(self.complement)
+
     def _forget(self, inputs: Words) -> None:
         super()._forget(inputs)
         self._bits, self._traces = self._bits_coded(), None
@@ -127,7 +132,7 @@ class ART1(ART):
         self._bits = checks.whole("bits", saved.array("bits", np.int64, 1)[0], 1, 2**32)
         self._templates = saved.array("templates", np.uint64, None, -(-self._bits // 64))
         self._traces = None
-        if "traces" in saved.arrays:
+        if "traces" in saved:
             self._traces = saved.array("traces", np.float64, len(self._templates), self._bits)
 
 

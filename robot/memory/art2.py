@@ -5,6 +5,7 @@
     learning  z ← N(rate · N(Ψ) + (1 - rate) · z),  Ψ = I where |z| > θ, and 0 elsewhere
 
 The paper's inputs are never negative; here θ applies to the magnitude. A free node is tried last.
+`art2_field` has the match and the learning of the full ART-2.
 """
 
 import math
@@ -15,20 +16,60 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atron.base.jit import kernel
-from atron.robot.memory import archive, checks
-from atron.robot.memory.art import ART, Floats, Labels, require_active, with_room
+from atron.robot.memory import archive, art2_field, checks
+from atron.robot.memory.art import ART, Labels, require_active, with_room
 from atron.robot.memory.checks import InputError
 from atron.robot.memory.resonance import UNCLASSIFIED
+from atron.robot.memory.vectors import Floats, dot, enhance, recode
 
 # Two unit vectors of one direction can have a product this far below 1.
 _ROUNDING = 1e-12
 
 
-class ART2(ART):
+class DirectionART(ART):
+    """What ART-2 and ART-3 share: rows count by their direction, less their noise."""
+
+    noise: float
+
+    @property
+    def templates_(self) -> Floats:
+        """Each category's direction, as a row of length 1."""
+        self._require_fit()
+        return self._templates.copy()
+
+    def _noise_limit(self, features: int) -> float:
+        return 1.0
+
+    def _threshold(self, features: int) -> float:
+        limit = self._noise_limit(features)
+        if not isinstance(self.noise, Real) or not 0 <= self.noise < limit:
+            raise InputError(f"noise must be at least 0 and below {limit:g}, not {self.noise!r}.")
+        return float(self.noise) / math.sqrt(features)
+
+    def _code(self, rows: NDArray[Any]) -> Floats:
+        floats = checks.real(rows)
+        require_active(floats)
+        # Scaling by the largest value first keeps the squares of tiny ones from vanishing.
+        inputs: Floats = floats / np.abs(floats).max(axis=1, keepdims=True)
+        enhance(inputs, self._threshold(rows.shape[1]))
+        if self.noise >= 1 and not inputs.any(axis=1).all():
+            raise InputError(f"noise={self.noise} leaves nothing of a row.")
+        return inputs
+
+    def _learnt(self) -> dict[str, NDArray[Any]]:
+        return {"templates": self._templates}
+
+    def _restore(self, saved: archive.Archive) -> None:
+        self._templates = saved.array("templates", np.float64, None, self.n_features_in_)
+
+
+class ART2(DirectionART):
     """Sorts real-valued rows into as many categories as `vigilance` calls for.
 
     Args:
-        vigilance: the least cosine between a row and the template that takes it.
+        vigilance: the least match between a row and the template that takes it. With the field
+            "2a" the match is their cosine, and with "full" it is the paper's |r|.
+        field: "2a" for ART 2-A, or "full" for the input field of ART-2 with its feedback loops.
         rate: how far a template moves toward a row; 1 is fast learning.
         noise: θ as a share of 1/√features, the value that each feature of a flat row has.
         max_nodes: with so many committed, a row that fits none is unclassified (-1).
@@ -41,103 +82,70 @@ class ART2(ART):
         self,
         vigilance: float = 0.9,
         *,
+        field: str = "2a",
         rate: float = 0.1,
         noise: float = 0.1,
         max_nodes: int | None = None,
         epochs: int = 1,
     ) -> None:
         self.vigilance = vigilance
+        self.field = field
         self.rate = rate
         self.noise = noise
         self.max_nodes = max_nodes
         self.epochs = epochs
 
-    @property
-    def templates_(self) -> Floats:
-        """Each category's direction, as a row of length 1."""
-        self._require_fit()
-        return self._templates.copy()
-
-    def _threshold(self, features: int) -> float:
-        if not isinstance(self.noise, Real) or not 0 <= self.noise < 1:
-            raise InputError(f"noise must be at least 0 and below 1, not {self.noise!r}.")
-        return float(self.noise) / math.sqrt(features)
+    def _rule(self) -> object:
+        return self._kind, self.field
 
     def _code(self, rows: NDArray[Any]) -> Floats:
-        floats = checks.real(rows)
-        require_active(floats)
-        # Scaling by the largest value first keeps the squares of tiny ones from vanishing.
-        inputs: Floats = floats / np.abs(floats).max(axis=1, keepdims=True)
-        _enhance(inputs, self._threshold(rows.shape[1]))
-        return inputs
+        checks.one_of("field", self.field, ("2a", "full"))
+        return super()._code(rows)
 
     def _learn(self, inputs: Floats, vigilances: Floats, capacity: int) -> Labels:
         templates, labels = with_room(self._templates, capacity), np.empty(len(inputs), np.int64)
         threshold, used = self._threshold(inputs.shape[1]), len(self._templates)
-        used = _learn(templates, used, inputs, vigilances, float(self.rate), threshold, labels)
+        rate, full = float(self.rate), self.field == "full"
+        used = _learn(templates, used, inputs, vigilances, rate, threshold, full, labels)
         self._templates = templates[:used].copy()
         return labels
 
     def _classify(self, inputs: Floats, vigilance: float) -> Labels:
-        nodes = (_search(self._templates, len(self._templates), x, vigilance) for x in inputs)
-        return np.fromiter(nodes, np.int64, len(inputs))
+        labels = np.empty(len(inputs), np.int64)
+        _search_all(self._templates, inputs, vigilance, self.field == "full", labels)
+        return labels
 
     def _compare(self, one_input: Floats) -> tuple[Floats, Floats]:
-        cosines = np.array([_dot(template, one_input) for template in self._templates])
-        return np.append(cosines, -np.inf), np.append(cosines, 1.0)
+        choices = [dot(template, one_input) for template in self._templates]
+        matches = choices
+        if self.field == "full":
+            matches = list(map(art2_field.match, choices, (dot(t, t) for t in self._templates)))
+        return np.array([*choices, -np.inf]), np.array([*matches, 1.0])
 
     def _vigilance_against(self, match: float) -> float:
         return float(match) + 2 * _ROUNDING
 
-    def _learnt(self) -> dict[str, NDArray[Any]]:
-        return {"templates": self._templates}
-
-    def _restore(self, saved: archive.Archive) -> None:
-        self._templates = saved.array("templates", np.float64, None, self.n_features_in_)
-
 
 @kernel
-def _dot(a: Floats, b: Floats) -> float:
-    """In four running sums, which the processor can advance side by side."""
-    first = second = third = fourth = 0.0
-    for quarter in range(len(a) // 4):
-        first += a[4 * quarter] * b[4 * quarter]
-        second += a[4 * quarter + 1] * b[4 * quarter + 1]
-        third += a[4 * quarter + 2] * b[4 * quarter + 2]
-        fourth += a[4 * quarter + 3] * b[4 * quarter + 3]
-    for i in range(len(a) // 4 * 4, len(a)):
-        first += a[i] * b[i]
-    return first + second + third + fourth
-
-
-@kernel
-def _normalise(x: Floats) -> None:
-    length = math.sqrt(_dot(x, x))
-    for i in range(len(x) if length > 0 else 0):
-        x[i] /= length
-
-
-@kernel
-def _enhance(inputs: Floats, threshold: float) -> None:
-    for row in range(len(inputs)):
-        x = inputs[row]
-        _normalise(x)
-        for i in range(len(x)):
-            x[i] = x[i] if abs(x[i]) > threshold else 0.0
-        _normalise(x)
-
-
-@kernel
-def _search(templates: Floats, used: int, x: Floats, vigilance: float) -> int:
-    """Choice and match are one number, so if the best node is reset, all the others would be."""
+def _search(templates: Floats, used: int, x: Floats, vigilance: float, full: bool) -> int:
+    """The first node to resonate is the one with the greatest choice among all that would."""
     winner, best = UNCLASSIFIED, -np.inf
     for node in range(used):
-        cosine = _dot(templates[node], x)
-        if cosine > best:
-            winner, best = node, cosine
-    if best >= vigilance - _ROUNDING:
-        return winner
-    return used if used < len(templates) else UNCLASSIFIED
+        template = templates[node]
+        choice = dot(template, x)
+        if choice > best:
+            match = art2_field.match(choice, dot(template, template)) if full else choice
+            if match >= vigilance - _ROUNDING:
+                winner, best = node, choice
+    return used if winner == UNCLASSIFIED and used < len(templates) else winner
+
+
+@kernel
+def _search_all(
+    templates: Floats, inputs: Floats, vigilance: float, full: bool, labels: Labels
+) -> None:
+    for row in range(len(inputs)):
+        labels[row] = _search(templates, len(templates), inputs[row], vigilance, full)
 
 
 @kernel
@@ -148,21 +156,19 @@ def _learn(
     vigilances: Floats,
     rate: float,
     threshold: float,
+    full: bool,
     labels: Labels,
 ) -> int:
-    kept = np.empty(inputs.shape[1])
+    room = np.empty((3, inputs.shape[1]))
     for row in range(len(inputs)):
         x = inputs[row]
-        node = labels[row] = _search(templates, used, x, vigilances[row])
-        if node == UNCLASSIFIED:
-            continue
-        z, new = templates[node], node == used
-        for i in range(len(x)):
-            kept[i] = x[i] if new or abs(z[i]) > threshold else 0.0
-        if _dot(kept, kept) > 0:
-            _normalise(kept)
+        node = labels[row] = _search(templates, used, x, vigilances[row], full)
+        if node == used:
             for i in range(len(x)):
-                z[i] = rate * kept[i] + (1 - rate) * z[i]
-            _normalise(z)
-        used += int(new)
+                templates[node, i] = x[i]
+            used += 1
+        elif node != UNCLASSIFIED and full:
+            art2_field.resonate(templates[node], x, rate, threshold, room)
+        elif node != UNCLASSIFIED:
+            recode(templates[node], x, rate, threshold, room[0])
     return used

@@ -1,5 +1,6 @@
 """Checks on what a memory is given. They all run before it changes, and kernels rely on them."""
 
+import sys
 from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any
@@ -20,9 +21,29 @@ class InputError(AtronError, ValueError):
 class NotFittedError(InputError, AttributeError):
     """An answer was asked of a memory that has learnt nothing."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return not_fitted, self.args
 
-def items(data: ArrayLike, width: int | None, noun: str = "row") -> tuple[NDArray[Any], bool]:
-    """`data` as a table of numbers with a row for each item, and whether it was a single item."""
+
+class InputTypeError(InputError, TypeError):
+    """The data holds something that is neither a number nor a text."""
+
+
+def not_fitted(message: str) -> NotFittedError:
+    """Where scikit-learn is in use, the error is also of its class, which its users catch."""
+    theirs = sys.modules.get("sklearn.exceptions")
+    bases = (NotFittedError, theirs.NotFittedError) if theirs else (NotFittedError,)
+    error: NotFittedError = type("NotFittedError", bases, {})(message)
+    return error
+
+
+def items(
+    data: ArrayLike, width: int | None, noun: str = "row", taker: str = ""
+) -> tuple[NDArray[Any], bool]:
+    """`data` as a table of numbers with a row for each item, and whether it was a single item.
+
+    Some messages end in scikit-learn's own words, which its checks look for.
+    """
     if hasattr(data, "toarray"):
         raise InputError("a sparse matrix is not supported: pass X.toarray().")
     if np.ma.is_masked(data):
@@ -32,13 +53,20 @@ def items(data: ArrayLike, width: int | None, noun: str = "row") -> tuple[NDArra
         if array.dtype.kind == "O":
             array = array.astype(np.float64)
     except (TypeError, ValueError, OverflowError) as error:
-        raise InputError(f"{noun}s must be numbers, and all of one length: {error}") from None
+        kind = InputTypeError if isinstance(error, TypeError) else InputError
+        raise kind(f"{noun}s must be numbers, and all of one length: {error}") from None
     if array.dtype.kind not in "biuf":
-        raise InputError(f"{noun}s must be real numbers, not {array.dtype.name}.")
-    if array.ndim not in (1, 2) or array.shape[-1] == 0:
+        more = " Complex data not supported." if array.dtype.kind == "c" else ""
+        raise InputError(f"{noun}s must be real numbers, not {array.dtype.name}.{more}")
+    if array.ndim not in (1, 2):
         raise InputError(f"expected one {noun} or a table of them, not the shape {array.shape}.")
-    if width is not None and array.shape[-1] != width:
-        raise InputError(f"a {noun} must have {width} values, not {array.shape[-1]}.")
+    if not (found := array.shape[-1]):
+        raise InputError(
+            f"the data has 0 feature(s) (shape={array.shape}) while a minimum of 1 is required."
+        )
+    if width is not None and found != width:
+        more = f" X has {found} features, but {taker} is expecting {width} features as input."
+        raise InputError(f"a {noun} must have {width} values, not {found}.{more if taker else ''}")
     return np.atleast_2d(array), array.ndim == 1
 
 

@@ -3,16 +3,18 @@
 The constructor only keeps its arguments; `fit` checks them. What is learnt ends in an underscore.
 """
 
+import copy
 import inspect
 import sys
 from abc import ABC, abstractmethod
+from importlib import import_module
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from atron.robot.memory import archive, checks
-from atron.robot.memory.checks import InputError, NotFittedError
+from atron.robot.memory.checks import InputError
 
 
 class Clusterer(ABC):
@@ -45,8 +47,12 @@ class Clusterer(ABC):
         vars(self).update(settings)
         return self
 
+    def clone(self) -> Self:
+        """A memory with the same settings that has learnt nothing."""
+        return type(self)(**self.get_params())
+
     def save(self, path: archive.FilePath) -> None:
-        header: dict[str, Any] = {"settings": self.get_params()}
+        header: dict[str, Any] = {"settings": self._settings()}
         if not self.__sklearn_is_fitted__():
             return archive.write(path, self._kind, header)
         header |= {"features": self.n_features_in_, "names": vars(self).get("feature_names_in_")}
@@ -55,7 +61,7 @@ class Clusterer(ABC):
     @classmethod
     def load(cls, path: archive.FilePath) -> Self:
         with archive.read(path, cls._kind) as saved:
-            memory = cls(**saved.header["settings"])
+            memory = cls._from_settings(saved.header["settings"])
             if "features" in saved.header:
                 memory._know(saved.header["features"], saved.header["names"])
                 memory.labels_ = saved.array("labels", np.int64, None)
@@ -74,20 +80,30 @@ class Clusterer(ABC):
         return "n_features_in_" in vars(self)
 
     def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import Tags, TargetTags, TransformerTags  # Only scikit-learn asks.
+        from sklearn.utils import InputTags, Tags, TargetTags, TransformerTags  # Only it asks.
 
         return Tags(
             estimator_type="clusterer",
             target_tags=TargetTags(required=False),
             transformer_tags=TransformerTags() if hasattr(self, "transform") else None,
+            input_tags=InputTags(positive_only=self._non_negative),
         )
+
+    @property
+    def _non_negative(self) -> bool:
+        return False
+
+    def _settings(self) -> dict[str, Any]:
+        """The settings as they are saved."""
+        return self.get_params()
+
+    @classmethod
+    def _from_settings(cls, settings: dict[str, Any]) -> Self:
+        return cls(**settings)
 
     def _require_fit(self) -> None:
         if not self.__sklearn_is_fitted__():
-            error: type[Exception] = NotFittedError
-            if theirs := sys.modules.get("sklearn.exceptions"):  # Its users catch its own class.
-                error = type("NotFittedError", (NotFittedError, theirs.NotFittedError), {})
-            raise error(f"this {self._kind} has learnt nothing yet: call fit first.")
+            raise checks.not_fitted(f"this {self._kind} has learnt nothing yet: call fit first.")
 
     def _rows_to_learn(self, X: ArrayLike, *, afresh: bool) -> NDArray[Any]:
         goes_on = self.__sklearn_is_fitted__() and not afresh
@@ -105,13 +121,60 @@ class Clusterer(ABC):
         names, known = column_names(X), list(vars(self).get("feature_names_in_", []))
         if names and known and names != known:
             raise InputError(f"the columns are {names}, but those learnt were {known}.")
-        return checks.items(X, self.n_features_in_)
+        return checks.items(X, self.n_features_in_, taker=type(self).__name__)
 
     def _know(self, features: int, names: list[str] | None) -> None:
         self.n_features_in_ = checks.whole("the number of features", features, 1, 2**31)
         vars(self).pop("feature_names_in_", None)
         if names:
             self.feature_names_in_ = np.array(names, dtype=object)
+
+
+class Transformer(Clusterer):
+    """A memory with `transform`, whose answer can be a data frame."""
+
+    @abstractmethod
+    def transform(self, X: ArrayLike) -> Any: ...
+
+    @abstractmethod
+    def _n_outputs(self) -> int: ...
+
+    def fit_transform(self, X: ArrayLike, y: object = None) -> Any:
+        return self.fit(X).transform(X)
+
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[np.object_]:
+        """The class's name and a number for each column of `transform`, such as som0 and som1."""
+        self._require_fit()
+        if input_features is not None:
+            given = np.asarray(input_features)
+            if not np.array_equal(given, vars(self).get("feature_names_in_", given)):
+                raise InputError("input_features is not equal to feature_names_in_.")
+            if len(given) != self.n_features_in_:
+                raise InputError(
+                    f"input_features should have length equal to {self.n_features_in_}."
+                )
+        return np.array([f"{self._kind.lower()}{n}" for n in range(self._n_outputs())], object)
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Let `transform` give an array ("default"), or a frame of "pandas" or "polars"."""
+        if transform is not None:
+            self._output = checks.one_of("transform", transform, ("default", "pandas", "polars"))
+        return self
+
+    def __sklearn_clone__(self) -> Self:
+        twin = type(self)(**copy.deepcopy(self.get_params()))
+        return twin.set_output(transform=vars(self).get("_output"))
+
+    def _framed(self, table: NDArray[Any], X: object) -> Any:
+        sklearn = sys.modules.get("sklearn")
+        usual = sklearn.get_config()["transform_output"] if sklearn else "default"
+        library = vars(self).get("_output", usual)
+        if library == "default":
+            return table
+        frame, names = import_module(library).DataFrame, self.get_feature_names_out().tolist()
+        if library == "polars":
+            return frame(table, schema=names, orient="row")
+        return frame(table, columns=names, index=X.index if isinstance(X, frame) else None)
 
 
 def column_names(X: object) -> list[str] | None:

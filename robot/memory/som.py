@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from atron.robot.memory import archive, checks, som_matching, som_training
 from atron.robot.memory.checks import InputError
-from atron.robot.memory.estimator import Clusterer, column_names
+from atron.robot.memory.estimator import Transformer, column_names
 from atron.robot.memory.grid import Cells, Floats, Grid
 from atron.robot.memory.som_training import Schedule
 
@@ -28,7 +28,7 @@ class _Plan:
     schedule: Schedule
 
 
-class SOM(Clusterer):
+class SOM(Transformer):
     """A sheet of cells that comes to lie through the data, with like rows on nearby cells.
 
     Args:
@@ -121,13 +121,17 @@ class SOM(Clusterer):
         cells = som_matching.winners(self._planes, checks.real(rows))
         return int(cells[0]) if single else cells
 
-    def transform(self, X: ArrayLike) -> Floats:
+    def transform(self, X: ArrayLike) -> Any:
         """Where each row's cell lies, as (down, across): on a rectangular map, (row, col)."""
         cells = np.asarray(self.predict(X))
-        return self._grid.positions(cells)
+        return (
+            self._framed(self._grid.positions(cells), X)
+            if cells.ndim
+            else self._grid.positions(cells)
+        )
 
-    def fit_transform(self, X: ArrayLike, y: object = None) -> Floats:
-        return self.fit(X)._grid.positions(self.labels_)
+    def fit_transform(self, X: ArrayLike, y: object = None) -> Any:
+        return self._framed(self.fit(X)._grid.positions(self.labels_), X)
 
     def distances(self, X: ArrayLike) -> Any:
         """How far each row is from its cell."""
@@ -205,6 +209,9 @@ class SOM(Clusterer):
                 radii = plan.schedule.radii(progress)
                 som_training.online(planes, rows, order, rates, radii, grid.cols, grid.hexagonal)
             self.n_steps_ += len(order)
+
+    def _n_outputs(self) -> int:
+        return 2
 
     def _learnt(self) -> dict[str, NDArray[Any]]:
         state = np.array([self.n_steps_, self._grid.hexagonal], np.int64)

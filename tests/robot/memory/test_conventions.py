@@ -159,7 +159,7 @@ def rewrite(path, header=(), **arrays):
         (lambda path: path.unlink(), "No such file"),
         (lambda path: path.write_bytes(path.read_bytes()[:200]), "cut short"),
         (lambda path: path.write_bytes(pickle.dumps(1)), "not a saved memory"),
-        (lambda path: rewrite(path, {"version": 2}), "version 2: update"),
+        (lambda path: rewrite(path, {"version": 3}), "newer Atron: it has memory format 3"),
         (lambda path: rewrite(path, {"kind": "SOM"}), "holds a saved SOM, not ART1"),
         (lambda path: rewrite(path, {"settings": {"colour": 1}}), "damaged"),
         (lambda path: rewrite(path, traces=np.ones((1, 4))), "damaged: traces has the shape"),
