@@ -1,4 +1,4 @@
-"""`atron art`: cluster a table with ART-1 or ART-2."""
+"""`atron art`: cluster a table with an ART or a stack of them, or show ART-3's search."""
 
 import json
 import math
@@ -11,35 +11,45 @@ import typer
 from rich.console import Console
 
 from atron.base.errors import AtronError
-from atron.base.plain_text import printable
 from atron.cli import table_options as options
 from atron.cli.options import Json
-from atron.robot.memory import ART1, ART2
-from atron.robot.memory.art import SearchStep
+from atron.robot.memory import ART1, ART2, ART3, StackedART
+from atron.robot.memory.art import ART, SearchStep
 from atron.robot.memory.vectors import Floats
-from atron.workbench import csv_table
+from atron.workbench import art3_example, art_report, csv_table
 
-_SWEEPS = {
-    ART1: (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.99),
-    ART2: (0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999),
+_KINDS: dict[str, ART] = {
+    "art1": ART1(),
+    "art2": ART2(),
+    "art2-full": ART2(0.98, field="full"),
+    "art3": ART3(),
 }
-# High vigilance gives nearly every row a node, and that takes rows² of time.
-_MOST_SWEPT = 3000
+_NEAR_ONE = (0, 0.8, 0.85, 0.9, 0.92, 0.94, 0.96, 0.97, 0.98, 0.99, 0.999)
+# The vigilances, and the most rows: high vigilance gives each row a node, which takes rows² of time.
+_SWEEPS = {
+    "art1": ((0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.99), 3000),
+    "art2": ((0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999), 3000),
+    "art2-full": (_NEAR_ONE, 3000),
+    "art3": (_NEAR_ONE, 150),
+}
 _MOST_TRACED = 2000
-_MOST_TEMPLATES_PRINTED = 50
 
 
 def art(
-    file: Annotated[Path, typer.Argument(help="A CSV file with one input in each row.")],
+    file: Annotated[Path | None, typer.Argument(help="A table with one input in each row.")] = None,
     vigilance: Annotated[
-        float | None, typer.Option(help="From 0 to below 1; 0.5 for ART-1 and 0.9 for ART-2.")
+        list[float] | None,
+        typer.Option(help="From 0 to below 1. Give it several times, rising, for a stack."),
     ] = None,
     kind: Annotated[
-        Literal["art1", "art2"] | None, typer.Option(help="art1 if all values are 0 or 1.")
+        Literal["art1", "art2", "art2-full", "art3"] | None,
+        typer.Option(help="By default art1 if all values are 0 or 1, else art2."),
     ] = None,
     trace: Annotated[bool, typer.Option("--trace", help="Show the search for each row.")] = False,
     rate: Annotated[float | None, typer.Option(help="Learning rate; 1 is fast learning.")] = None,
-    max_nodes: Annotated[int | None, typer.Option(help="The most categories.")] = None,
+    max_nodes: Annotated[
+        int | None, typer.Option(help="The most categories; in a stack, under one parent.")
+    ] = None,
     epochs: Annotated[int, typer.Option(help="The most passes over the rows.")] = 1,
     complement: Annotated[
         bool, typer.Option("--complement", help="ART-1: let zeros count as much as ones.")
@@ -47,155 +57,163 @@ def art(
     standardise: Annotated[
         bool, typer.Option("--standardise", help="ART-2: give every column equal weight.")
     ] = False,
+    feed: Annotated[
+        Literal["rows", "output"],
+        typer.Option(help="What a coarser level of a stack sorts; output is for art3."),
+    ] = "rows",
+    example: Annotated[
+        bool, typer.Option("--example", help="Run the four searches of the ART-3 paper.")
+    ] = False,
+    out: Annotated[
+        Path | None, typer.Option(help="Draw the tree or the example: .png, .svg or .pdf.")
+    ] = None,
     rows_file: options.RowsFile = None,
     save: options.Save = None,
     as_json: Json = False,
     columns: options.Columns = None,
     ignore: options.Ignore = None,
+    keep: options.Keep = None,
     skip_incomplete: options.SkipIncomplete = False,
+    skip: options.Skip = 0,
+    footer: options.Footer = None,
     header: options.Header = None,
     separator: options.Separator = None,
     decimal: options.Decimal = None,
     encoding: options.Encoding = "utf-8",
 ) -> None:
-    """Sort a CSV file's rows into categories, and show how their number moves with vigilance."""
-    options.check_outputs(file, rows_file, save)
-    dialect = csv_table.Dialect(
-        encoding, separator, decimal, header, columns or (), ignore or (), skip_incomplete
+    """Sort a table's rows into categories, or with several vigilances into a tree of them."""
+    vigilances = vigilance or []
+    if example == bool(file):
+        raise AtronError("give either a table to sort or --example.")
+    if example and (vigilances or rows_file or save):
+        raise AtronError("--example has its own vigilances, and nothing for --csv or --save.")
+    if file and len(vigilances) < 2 and (out or feed != "rows"):
+        raise AtronError("--out and --feed are for a stack: give --vigilance twice or more.")
+    if feed == "output" and kind != "art3":
+        raise AtronError("--feed output needs --kind art3.")
+    if out:
+        options.check_picture(out, options.STILLS)
+    options.check_outputs(file, rows_file, save, out)
+    if not file:
+        return _show_example(out, as_json)
+
+    selection = columns or (), ignore or (), keep or (), skip_incomplete, skip, footer
+    table = csv_table.read(
+        file, csv_table.Dialect(encoding, separator, decimal, header, *selection)
     )
-    table = csv_table.read(file, dialect)
     X = table.standardised() if standardise else table.values
-    binary = kind == "art1" if kind else bool(np.isin(X, (0, 1)).all())
-    if complement and not binary:
-        raise AtronError("--complement is for ART-1, whose values are all 0 or 1.")
-    if not binary and X.shape[1] == 1:
-        raise AtronError("ART-2 sorts rows by their direction, which takes two columns or more.")
-    _check_rows(file, table, X, binary, complement)
-    model = ART1(complement=complement) if binary else ART2()
-    given = {"vigilance": vigilance, "rate": rate, "max_nodes": max_nodes, "epochs": epochs}
-    model.set_params(**{name: value for name, value in given.items() if value is not None})
+    chosen = kind or ("art1" if np.isin(X, (0, 1)).all() else "art2")
+    _check_rows(file, table, X, chosen, complement)
     if trace and (epochs != 1 or len(X) > _MOST_TRACED):
         raise AtronError(f"--trace follows one pass over {_MOST_TRACED:,} rows at most.")
+    given = {"rate": rate, "max_nodes": max_nodes, "epochs": epochs}
+    given |= {"complement": complement or None}
+    settings = {name: value for name, value in given.items() if value is not None}
+    model = _model(_KINDS[chosen].clone().set_params(**settings), vigilances, feed)
 
     with Console(stderr=True).status("Learning"):
-        labels = model.fit(X).labels_
-        counts = {
-            level: _twin(model, vigilance=level).fit(X[:_MOST_SWEPT]).n_nodes_
-            for level in sorted({*_SWEEPS[type(model)], model.vigilance})
-        }
-    by_row = {"category": labels.tolist()}
+        model.fit(X)
+        if isinstance(model, StackedART):
+            results, report, by_row = _of_stack(model, table, out)
+        else:
+            results, report, by_row = _of_one(model, chosen, X)
     if rows_file:
         options.write_rows(rows_file, table, by_row)
     if save:
         model.save(save)
     if as_json:
-        print(
-            json.dumps(
-                _results(model, table, counts) | ({"trace": _trials(model, X)} if trace else {})
-            )
-        )
-        return
+        about = {"columns": table.names, "notes": table.notes, "kind": chosen}
+        about |= {"categories": model.labels_.tolist(), "labels": table.labels}
+        if trace:
+            twin = model.clone()
+            results["trace"] = [_plain(twin.trace(x)) for x in X]
+        return print(json.dumps(about | results))
     options.describe(table)
     if trace:
-        _print_trace(_twin(model), table, X)
-    _print_templates(model)
-    _print_sweep(counts, model.vigilance, len(X))
-    if not rows_file:
-        options.print_rows(table, by_row)
+        print(*art_report.trace(model.clone(), X, table.labels), sep="\n")
+    print("", *report, sep="\n")
+    return None if rows_file else options.print_rows(table, by_row)
 
 
-def _check_rows(
-    file: Path, table: csv_table.Table, X: Floats, binary: bool, complement: bool
-) -> None:
+def _model(level: ART, vigilances: list[float], feed: str) -> ART | StackedART:
+    if feed == "output":
+        level.set_params(code="distributed")
+    levels = [level.clone().set_params(vigilance=each) for each in vigilances] or [level]
+    return StackedART(levels, feed=feed) if len(levels) > 1 else levels[0]
+
+
+# The results for --json, the lines to print, and the columns that go with the rows.
+_Outcome = tuple[dict[str, Any], list[str], dict[str, list[int]]]
+
+
+def _of_one(model: ART, kind: str, X: Floats) -> _Outcome:
+    vigilances, most = _SWEEPS[kind]
+    counts = {
+        each: model.clone().set_params(vigilance=each).fit(X[:most]).n_nodes_
+        for each in sorted({*vigilances, model.vigilance})
+    }
+    results = {
+        "vigilance": model.vigilance,
+        "templates": model.templates_.tolist(),
+        "sweep": [{"vigilance": each, "categories": count} for each, count in counts.items()],
+        "swept_rows": min(len(X), most),
+    }
+    sweep = art_report.sweep(counts, model.vigilance, most, len(X))
+    return results, [*art_report.templates(model), "", *sweep], {"category": model.labels_.tolist()}
+
+
+def _of_stack(stack: StackedART, table: csv_table.Table, out: Path | None) -> _Outcome:
+    roots = art_report.branches(stack, table.labels)
+    if out:
+        from atron.workbench.art_picture import draw_tree  # matplotlib takes half a second.
+
+        draw_tree(out, roots, [art_report.name(level) for level in stack.levels])
+    results = {
+        "vigilances": [level.vigilance for level in stack.levels],
+        "levels": stack.levels_.tolist(),
+        "parents": [parents.tolist() for parents in stack.parents_],
+        "templates": [templates.tolist() for templates in stack.templates_],
+    }
+    by_row = {f"level_{n + 1}": column for n, column in enumerate(stack.levels_.T.tolist())}
+    return results, list(art_report.tree(stack, roots)), by_row
+
+
+def _show_example(out: Path | None, as_json: bool) -> None:
+    cases = art3_example.cases()
+    if out:
+        from atron.workbench.art_picture import draw_searches
+
+        draw_searches(out, cases)
+    turns = {case.title: art3_example.turns(case.run()) for case in cases}
+    if as_json:
+        print(json.dumps({title: [t._asdict() for t in each] for title, each in turns.items()}))
+        return
+    for title, each in turns.items():
+        print(title, *(f"  node {n} from {a:.3f} to {b:.3f}" for n, a, b in each), sep="\n")
+
+
+def _check_rows(file: Path, table: csv_table.Table, X: Floats, kind: str, complement: bool) -> None:
     """The library would refuse these rows too, but cannot name their lines."""
-    if binary and not np.isin(X, (0, 1)).all():
-        row, column = np.argwhere(~np.isin(X, (0, 1)))[0]
+    if complement and kind != "art1":
+        raise AtronError("--complement is for ART-1, whose values are all 0 or 1.")
+    if kind != "art1" and X.shape[1] == 1:
+        raise AtronError("this ART sorts rows by their direction, which takes two columns or more.")
+    wrong = ~np.isin(X, (0, 1)) if kind == "art1" else (X < 0) & (kind == "art3")
+    if wrong.any():
+        row, column = np.argwhere(wrong)[0]
+        rule = "ART-1 takes only 0 and 1" if kind == "art1" else "ART-3 takes no negative values"
+        cause = ", which --standardise makes" if X is not table.values and kind == "art3" else ""
         raise AtronError(
             f"{file}: line {table.lines[row]} has {X[row, column]:g} for"
-            f" {table.names[column]!r}; ART-1 takes only 0 and 1."
+            f" {table.names[column]!r}; {rule}{cause}."
         )
     if not complement and not X.any(axis=1).all():
-        advice = " With --complement, zeros count too." if binary else ""
+        advice = " With --complement, zeros count too." if kind == "art1" else ""
         line = table.lines[X.any(axis=1).argmin()]
         raise AtronError(f"{file}: line {line} is all zero, which ART cannot match.{advice}")
 
 
-def _twin(model: ART1 | ART2, **changes: Any) -> ART1 | ART2:
-    return type(model)(**model.get_params() | changes)
-
-
-def _results(
-    model: ART1 | ART2, table: csv_table.Table, counts: dict[float, int]
-) -> dict[str, Any]:
-    return {
-        "columns": table.names,
-        "notes": table.notes,
-        "kind": type(model).__name__.lower(),
-        "vigilance": model.vigilance,
-        "categories": model.labels_.tolist(),
-        "labels": table.labels,
-        "templates": model.templates_.tolist(),
-        "sweep": [{"vigilance": level, "categories": count} for level, count in counts.items()],
-        "swept_rows": min(len(table.values), _MOST_SWEPT),
-    }
-
-
-def _trials(model: ART1 | ART2, X: Floats) -> list[list[dict[str, Any]]]:
-    def plain(trial: SearchStep) -> dict[str, Any]:
-        return asdict(trial) | ({} if math.isfinite(trial.choice) else {"choice": None})
-
-    twin = _twin(model)
-    return [list(map(plain, twin.trace(x))) for x in X]
-
-
-def _print_trace(model: ART1 | ART2, table: csv_table.Table, X: Floats) -> None:
-    passes, fails = (">", "≤") if isinstance(model, ART1) else ("≥", "<")
-    for item, x in enumerate(X):
-        label = f" ({printable(table.labels[item])})" if table.labels else ""
-        print(f"\nItem {item + 1}{label}: {_shown(model, x)}")
-        before = model.templates_ if item else np.empty((0, 0))
-        trials = model.trace(x)
-        for turn, trial in enumerate(trials):
-            node = f"{'free ' if trial.free else ''}node {trial.node}"
-            choice = f", with {trial.choice:.3f}" if math.isfinite(trial.choice) else ""
-            template = "no template yet" if trial.free else _shown(model, before[trial.node])
-            sign = passes if trial.resonates else fails
-            stage, verb = ("search", "is next") if turn else ("recognition", "leads")
-            print(f"  {stage:13}{node} {verb}{choice}")
-            print(f"  comparison   {template}: match {trial.match:.3f} {sign} {model.vigilance:g}")
-            if trial.resonates:
-                learnt = _shown(model, model.templates_[trial.node])
-                print(f"  resonance    node {trial.node} learns {learnt}")
-            else:
-                print(f"  reset        node {trial.node} is switched off")
-        if not trials[-1].resonates:
-            print("  search       no node is left: unclassified (-1)")
-
-
-def _print_templates(model: ART1 | ART2) -> None:
-    name = "ART-1" if isinstance(model, ART1) else "ART-2"
-    strays = np.count_nonzero(model.labels_ < 0)
-    sizes = np.bincount(model.labels_[model.labels_ >= 0], minlength=model.n_nodes_)
-    count = f"{model.n_nodes_:,} {'category' if model.n_nodes_ == 1 else 'categories'}"
-    print(f"\n{name} at vigilance {model.vigilance:g}: {count}", end="")
-    print(f"; rows unclassified (-1): {strays:,}" if strays else "")
-    print(" category     rows  template")
-    for node, template in enumerate(model.templates_[:_MOST_TEMPLATES_PRINTED]):
-        print(f"{node:9}{sizes[node]:9}  {_shown(model, template)}")
-    if model.n_nodes_ > _MOST_TEMPLATES_PRINTED:
-        print(f"… and {model.n_nodes_ - _MOST_TEMPLATES_PRINTED:,} more; --json gives them all.")
-
-
-def _print_sweep(counts: dict[float, int], chosen: float, rows: int) -> None:
-    print(
-        "\nvigilance  categories" + (f" of the first {_MOST_SWEPT:,} rows" * (rows > _MOST_SWEPT))
-    )
-    for level, count in counts.items():
-        bar = "█" * math.ceil(30 * count / max(counts.values()))
-        print(f"{level:9g}{count:12,}  {bar}{' ←' if level == chosen else ''}")
-
-
-def _shown(model: ART1 | ART2, row: Any) -> str:
-    if isinstance(model, ART1):
-        return "".join("●" if bit else "○" for bit in row)
-    return " ".join(f"{value:6.3f}" for value in row)
+def _plain(search: SearchStep | list[Any]) -> Any:
+    if isinstance(search, list):
+        return list(map(_plain, search))
+    return asdict(search) | ({} if math.isfinite(search.choice) else {"choice": None})

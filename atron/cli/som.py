@@ -45,7 +45,10 @@ def som(
     as_json: Json = False,
     columns: options.Columns = None,
     ignore: options.Ignore = None,
+    keep: options.Keep = None,
     skip_incomplete: options.SkipIncomplete = False,
+    skip: options.Skip = 0,
+    footer: options.Footer = None,
     header: options.Header = None,
     separator: options.Separator = None,
     decimal: options.Decimal = None,
@@ -53,9 +56,7 @@ def som(
 ) -> None:
     """Train a self-organising map on the rows of a CSV file, or watch one sort random colours."""
     picture = out or _unused_name()
-    kinds = map_picture.STILLS if file else (*map_picture.STILLS, ".gif")
-    if picture.suffix.lower() not in kinds:
-        raise AtronError(f"--out must end in {' or '.join(kinds)}, not {picture.name!r}.")
+    options.check_picture(picture, options.STILLS if file else (*options.STILLS, ".gif"))
     if not file and (epochs is not None or rows_file):
         raise AtronError("--epochs and --csv need a CSV file to learn from.")
     if epochs is not None and (steps or rate):
@@ -70,12 +71,10 @@ def som(
     model.set_params(**{name: value for name, value in given.items() if value is not None})
     model.set_params(method="online" if epochs is None else "batch")
     if file:
-        dialect = csv_table.Dialect(
-            encoding, separator, decimal, header, columns or (), ignore or (), skip_incomplete
-        )
-        _map_table(
-            model, grid, csv_table.read(file, dialect), standardise, picture, rows_file, as_json
-        )
+        selection = columns or (), ignore or (), keep or (), skip_incomplete, skip, footer
+        dialect = csv_table.Dialect(encoding, separator, decimal, header, *selection)
+        table = csv_table.read(file, dialect)
+        _map_table(model, grid, table, standardise, picture, rows_file, as_json)
     else:
         _map_colours(model, grid, picture, as_json)
     if save:

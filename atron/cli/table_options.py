@@ -6,7 +6,7 @@ import io
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -25,6 +25,14 @@ def _known_encoding(name: str) -> str:
     return codecs.lookup(name).name
 
 
+def _one_character(separator: str | None) -> str | None:
+    if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
+        raise AtronError(f"the separator must be one character, not {separator!r}.")
+    return separator
+
+
+STILLS = (".png", ".svg", ".pdf")
+
 _PANEL = "Reading the CSV file"
 Columns = Annotated[
     list[str] | None,
@@ -32,6 +40,22 @@ Columns = Annotated[
 ]
 Ignore = Annotated[
     list[str] | None, typer.Option(help="Leave out these columns.", rich_help_panel=_PANEL)
+]
+Keep = Annotated[
+    list[str] | None,
+    typer.Option(
+        help="Use these columns, though they look like identifiers.", rich_help_panel=_PANEL
+    ),
+]
+Skip = Annotated[
+    int,
+    typer.Option(
+        min=0, max=10**6, help="Leave out so many lines at the top.", rich_help_panel=_PANEL
+    ),
+]
+Footer = Annotated[
+    int | None,
+    typer.Option(min=0, help="Leave out so many rows at the end.", rich_help_panel=_PANEL),
 ]
 SkipIncomplete = Annotated[
     bool,
@@ -46,9 +70,14 @@ Header = Annotated[
     ),
 ]
 Separator = Annotated[
-    str | None, typer.Option(help="The character between values.", rich_help_panel=_PANEL)
+    str | None,
+    typer.Option(
+        callback=_one_character, help="The character between values.", rich_help_panel=_PANEL
+    ),
 ]
-Decimal = Annotated[str | None, typer.Option(help="The decimal mark.", rich_help_panel=_PANEL)]
+Decimal = Annotated[
+    Literal[".", ","] | None, typer.Option(help="The decimal mark.", rich_help_panel=_PANEL)
+]
 Encoding = Annotated[
     str, typer.Option(callback=_known_encoding, help="Such as cp932.", rich_help_panel=_PANEL)
 ]
@@ -56,6 +85,11 @@ RowsFile = Annotated[
     Path | None, typer.Option("--csv", help="Write the result for each row here, not on screen.")
 ]
 Save = Annotated[Path | None, typer.Option(help="Save the trained memory to this file.")]
+
+
+def check_picture(path: Path, endings: Sequence[str]) -> None:
+    if path.suffix.lower() not in endings:
+        raise AtronError(f"--out must end in {' or '.join(endings)}, not {path.name!r}.")
 
 
 def check_outputs(source: Path | None, *outputs: Path | None) -> None:
@@ -70,7 +104,7 @@ def check_outputs(source: Path | None, *outputs: Path | None) -> None:
 
 
 def describe(table: "Table") -> None:
-    names = ", ".join(table.names[:12]) + (", …" if len(table.names) > 12 else "")
+    names = ", ".join(table.names)
     print(printable(f"Data: {len(table.values):,} × {len(table.names)} ({names})"))
     for note in table.notes:
         print(printable(note))

@@ -1,40 +1,40 @@
-"""Finding the table in a CSV file: its separator, its header, and which columns hold numbers."""
+"""Where the table lies in a text file: its separator, its header and its first row."""
 
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import islice, pairwise
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
 
 from atron.base.errors import AtronError
-from atron.workbench.csv_numbers import MISSING, looks_numeric
+from atron.workbench.csv_numbers import has_digits, holds_numbers, is_word
 
-# A record's line number and its cells.
-Record = tuple[int, list[str]]
-
-# In order of preference: a comma may be a decimal mark, the others are seldom in a value.
-_SEPARATORS = "\t;|,"
-_SAMPLE = 300
+_SEPARATORS = "\t;|, "  # In order of preference. A blank stands for any run of blanks and tabs.
+_SAMPLE = 300  # lines
+_TWO_NUMBERS = re.compile(r"\d\s+(?!\d{3}\b)[-\d]")
+_ARFF_NAME = re.compile(r"""^@attribute\s+('.+?'|".+?"|\S+)""", re.IGNORECASE | re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     separator: str
-    header: list[str] | None
+    header: list[str]  # Empty if there is none.
     first_line: int  # Of the data.
     width: int
-    subheadings: list[int]  # Lines of text between the header and the data.
+    skipped: list[int]  # Lines above the data that are not the header.
+    row_names: bool  # The header has no cell over the first column, as R writes it.
 
 
-def records(text: str, separator: str, strict: bool = True) -> Iterator[Record]:
-    """Every record that is not empty."""
-    lines = io.StringIO(text, newline="")
-    reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict), 1
+def lines(text: str, separator: str, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
+    """The number and the cells of every line that is neither empty nor a comment of ARFF."""
+    source = io.StringIO(text, newline="")
+    tidied = (x.replace("\t", " ").strip() for x in source) if separator == " " else source
+    reader, line = csv.reader(tidied, delimiter=separator, skipinitialspace=True, strict=strict), 1
+    arff = bool(_ARFF_NAME.search(text, 0, 2**16))
     try:
         for cells in reader:
-            if any(map(str.strip, cells)):
+            if any(map(str.strip, cells)) and not (arff and cells[0].startswith(("%", "@"))):
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
@@ -43,128 +43,68 @@ def records(text: str, separator: str, strict: bool = True) -> Iterator[Record]:
 
 def find(text: str, separator: str | None, header: bool | None) -> Layout:
     """`separator` and `header` are what the user has said, or None."""
-    chosen = separator or _separator(text)
-    sample = [
-        (line, [cell.strip() for cell in cells])
-        for line, cells in islice(records(text, chosen), _SAMPLE)
-        if not cells[0].startswith(("sep=", "```"))
-    ]
+    chosen = separator or max(_SEPARATORS, key=lambda each: _even_lines(text, each))
+    sample = [(n, [x.strip() for x in cells]) for n, cells in islice(lines(text, chosen), _SAMPLE)]
     if not sample:
         raise AtronError("the file is empty.")
-    # The later rows are the surer guide: titles and headers come first.
-    body = [cells for _, cells in sample[len(sample) // 2 :]]
-    usual = max(Counter(map(_filled, body)).items(), key=lambda pair: pair[::-1])[0]
-    numeric = numeric_columns(body)
+    body = [cells for _, cells in sample[len(sample) // 2 :]]  # Titles and headers come first.
+    width = max(Counter(map(_reach, body)).items(), key=lambda pair: pair[::-1])[0]
+    numeric = [c for c in range(width) if holds_numbers([x[c] for x in body if c < len(x)])]
     if not numeric:
         raise AtronError("there are no rows of numbers.")
 
-    top, headers = _heading([cells for _, cells in sample], numeric, usual)
-    line, first = sample[top]
-    if headers:
-        # Of several rows of text the fullest names the columns; the others hold groups or units.
-        chief = max(headers, key=lambda place: _filled(sample[place][1]))
-        names, under = sample[chief][1], [line for line, _ in sample[chief + 1 : top]]
-        if names[0] == "#" and len(names) == len(first) + 1:
-            names = names[1:]  # numpy writes its header as a comment.
-    elif header:
-        names, under, line = first, [], line + 1
-    else:
-        if header is None:
-            _refuse_doubtful_start(
-                sample[top], numeric, top > 0 and not separator and chosen in ", "
-            )
-        return Layout(chosen, None, line, max(map(_reach, [first, *body])), [])
-    return Layout(chosen, names, line, max(_reach(names), min(len(names), numeric[-1] + 1)), under)
-
-
-def _heading(rows: list[list[str]], numeric: list[int], usual: int) -> tuple[int, list[int]]:
-    """Where the data starts, and which rows above it could name the columns."""
-
-    def is_narrow(cells: list[str]) -> bool:
-        return _filled(cells) <= usual / 2 or cells[0].endswith(":")
-
-    def is_header(cells: list[str]) -> bool:
-        return not is_narrow(cells) and _is_worded(cells, numeric)
+    def is_text(cells: list[str]) -> bool:
+        own = [cells[c] for c in numeric if c < len(cells)]
+        return (any(map(is_word, own)) and not any(map(has_digits, own))) or set(own) == {"-"}
 
     def is_title(cells: list[str]) -> bool:
-        return is_narrow(cells) and not looks_numeric(cells[0])
+        """A comment, "Rows: 3", the number of features that opens a SOM_PAK file, or mere words."""
+        marked = re.match(r"#( |$)|.*:$", cells[0]) or (width > 1 and cells == [str(len(numeric))])
+        return bool(marked) or (is_word(cells[0]) and not any(map(has_digits, cells)))
 
-    top = 0
-    while top < len(rows) - 1 and (is_title(rows[top]) or is_header(rows[top])):
-        top += 1
-    if headers := [place for place in range(top) if is_header(rows[place])]:
-        # Under the header, a narrow row is a row of units, or data with gaps.
-        end = headers[-1] + 1
-        dashes = end < len(rows) - 1 and set(rows[end]) <= {"", "-"}
-        return end + (dashes or (end < top and _is_worded(rows[end], numeric))), headers
-    gappy = (n for n in range(top) if _numbers(rows[n]) and not rows[n][0].endswith(":"))
-    return next(gappy, top), []
-
-
-def _is_worded(cells: list[str], numeric: list[int]) -> bool:
-    """Whether the row has words, and no number, where other rows have numbers."""
-    named = [cells[column].lower() for column in numeric if column < len(cells)]
-    return not (_numbers(named) or MISSING.issuperset(named))
-
-
-def numeric_columns(rows: list[list[str]]) -> list[int]:
-    """The columns in which at least half of the values are numbers."""
-    numbers: Counter[int] = Counter()
-    values: Counter[int] = Counter()
-    for cells in rows[:: 1 + len(rows) * len(rows[0]) // 50_000]:
-        for column, cell in enumerate(cells):
-            values[column] += cell.strip().lower() not in MISSING
-            numbers[column] += looks_numeric(cell)
-    return [column for column in sorted(numbers) if 0 < numbers[column] >= values[column] / 2]
+    top = next((n for n, (_, x) in enumerate(sample) if not (is_text(x) or is_title(x))), 0)
+    above, (line, first) = sample[:top], sample[top]
+    names = [name.strip("'\"") for name in _ARFF_NAME.findall(text, 0, 2**20)]
+    if rivals := [(n, x) for n, x in above if is_text(x) and sum(map(bool, x)) > width / 2]:
+        # Of several lines of text, the first that is as wide as the data names the columns.
+        at, names = min(rivals, key=lambda rival: abs(width - sum(map(bool, rival[1]))))
+        names = names[names[0] == "#" and len(names) > width :]  # numpy writes it as a comment.
+        gaps = (n for n, x in above if n > at and not is_text(x) and len(x) >= width)
+        line = next(gaps, line)
+        above = [(n, x) for n, x in above if at != n < line]
+    elif header and not names:
+        names, line = first, line + 1
+    elif header is None and not names:
+        if above and not separator and chosen in ", " and width == 2 == len(numeric):
+            remedy = "For two, say --no-header; for one, --separator ';'"
+            raise AtronError(f"line {line} may hold one number or two. {remedy}.")
+        if _may_be_header([first[c] for c in numeric if c < len(first)]):
+            remedy = f"Say --header or --no-header, or --skip {line} if it is a title"
+            raise AtronError(f"line {line} may be a header or data. {remedy}.")
+    row_names = 0 < len(names) == min(map(_reach, [first, *body])) - 1
+    names = [""] * row_names + names
+    width = max(_reach(names), min(len(names), width)) or max(map(_reach, [first, *body]))
+    return Layout(chosen, names, line, width, [n for n, _ in above], row_names)
 
 
-def _separator(text: str) -> str:
-    if declared := re.match(r'"?sep=(.)"?\s', text):
-        return declared[1]
-
-    def split(separator: str) -> list[list[str]]:
-        try:
-            return [cells for _, cells in islice(records(text, separator, strict=False), _SAMPLE)]
-        except AtronError:
-            return []
-
-    def evenness(separator: str) -> tuple[int, bool]:
-        rows = [cells for cells in split(separator) if _reach(cells) > 1]
-        return max(Counter(map(len, rows)).values(), default=0), separator != ","
-
-    best = max(_SEPARATORS, key=evenness)
-    if evenness(best)[0] > len(split(best)) / 3:
-        return best
-    return " " if evenness(" ")[0] > len(split(" ")) / 2 else "\t"
+def _even_lines(text: str, separator: str) -> float:
+    """How many lines `separator` cuts into the same number of cells, with a lone number in one."""
+    widths = Counter(
+        len(cells)
+        for _, cells in islice(lines(text[: 2**17 - 1], separator, strict=False), _SAMPLE)
+        if _reach(cells) > 1 and not all(is_word(x) or _TWO_NUMBERS.search(x) for x in cells)
+    )
+    # Blanks also stand in titles and labels, so they must do clearly better than a real separator.
+    return max(widths.values(), default=0) * (0.9 if separator == " " else 1)
 
 
-def _refuse_doubtful_start(start: Record, numeric: list[int], may_be_one_column: bool) -> None:
-    """No row is plainly a header. Go on only if the first is plainly data."""
-    line, first = start
-    if may_be_one_column and _reach(first) == 2 == len(numeric):
-        raise AtronError(
-            f"line {line} may hold one number or two. For two, say --no-header;"
-            " for one, --separator ';'."
-        )
-    cells = [first[column] for column in numeric if column < len(first) and first[column]]
-    worded = any(not looks_numeric(cell) and cell.lower() not in MISSING for cell in cells)
+def _may_be_header(cells: Sequence[str]) -> bool:
+    """Whether a first row has words among its numbers, or holds years or 0, 1, 2."""
     counts = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 5]
-    rising = len(counts) == len(cells) > 1 and all(a < b for a, b in pairwise(counts))
+    rising = len(counts) == len(cells) > 1 and counts == sorted(set(counts))
     years = rising and counts[0] >= 1800 and counts[-1] <= 2200
     numbering = rising and counts[0] <= 1 and 2 <= counts[-1] - counts[0] == len(counts) - 1
-    if worded or years or numbering:
-        raise AtronError(
-            f"line {line} ({', '.join(first[:4])}) may be a header or data."
-            " Say --header or --no-header."
-        )
-
-
-def _numbers(cells: list[str]) -> bool:
-    return any(map(looks_numeric, cells))
-
-
-def _filled(cells: list[str]) -> int:
-    return sum(map(bool, cells))
+    return years or numbering or any(map(is_word, cells))
 
 
 def _reach(cells: list[str]) -> int:

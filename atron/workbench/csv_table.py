@@ -1,29 +1,36 @@
-"""Reading a table of numbers from a CSV file as people save it. What is doubtful is refused."""
+"""Reading a table of numbers from a text file as people save it.
 
+Whatever is left out is named in a note. What can be read in two ways is refused, with the option
+that settles it.
+"""
+
+import codecs
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+import webencodings
 from numpy.typing import NDArray
 
 from atron.base.errors import AtronError
 from atron.robot.memory.checks import LARGEST_VALUE
-from atron.workbench import csv_layout, csv_numbers
+from atron.workbench import csv_layout
 from atron.workbench.csv_layout import Layout
+from atron.workbench.csv_numbers import holds_numbers, is_word, tidy, to_floats
 
 LARGEST_FILE = 2**30
 
-_IDENTIFIER = re.compile(r"|#|no\.?|(.*[ _.-])?id|index|row|unnamed: 0", re.IGNORECASE)
+_ID = re.compile(r"(?i:(.*[ _.-])?id)|.*[a-z](ID|Id)")
+_COUNTER = re.compile(r"|#|(.*[ _.-])?([Nn]o\.?|(?i:no\.|nr\.?|number))|(?i:index|row|unnamed: 0)")
 _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|mean|average|合計|計):?", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Dialect:
+class Dialect(NamedTuple):
     """What the user says about a file. None leaves it to the reader."""
 
     encoding: str = "utf-8"
@@ -32,11 +39,13 @@ class Dialect:
     header: bool | None = None
     columns: Sequence[str] = ()
     ignore: Sequence[str] = ()
+    keep: Sequence[str] = ()
     skip_incomplete: bool = False
+    skip: int = 0  # Lines at the top.
+    footer: int | None = None  # Rows at the end.
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(NamedTuple):
     names: list[str]
     values: NDArray[np.float64]
     lines: NDArray[np.int64]  # Where each row stands in the file.
@@ -51,23 +60,18 @@ class Table:
 
 
 def read(path: Path, dialect: Dialect) -> Table:
-    if dialect.separator is not None and (
-        len(dialect.separator) != 1 or dialect.separator in '"\r\n'
-    ):
-        raise AtronError(f"the separator must be one character, not {dialect.separator!r}.")
-    if dialect.decimal not in (None, ".", ","):
-        raise AtronError(f"the decimal mark must be . or , and not {dialect.decimal!r}.")
     try:
         if path.stat().st_size > LARGEST_FILE:
             raise AtronError(f"the file is larger than the limit of {LARGEST_FILE >> 30} GiB.")
-        return _table(path.read_text(dialect.encoding).removeprefix("\ufeff"), dialect)
+        stated = webencodings.Encoding(dialect.encoding, codecs.lookup(dialect.encoding))
+        text = webencodings.decode(path.read_bytes(), stated, "strict")[0]
+        rest = re.split(r"\r\n?|\n", text, maxsplit=dialect.skip)[-1] if dialect.skip else text
+        return _table("\n" * dialect.skip + rest, dialect)
     except OSError as error:
         raise AtronError(f"cannot read {path}: {error.strerror}.") from None
     except UnicodeError:
-        raise AtronError(
-            f"{path} is not {dialect.encoding} text. Save it as CSV UTF-8, or give its --encoding"
-            " (such as cp1252, cp932 or utf-16)."
-        ) from None
+        remedy = "Save it as CSV UTF-8, or give its --encoding (such as cp1252 or cp932)"
+        raise AtronError(f"{path} is not {dialect.encoding} text. {remedy}.") from None
     except AtronError as error:
         raise AtronError(f"{path}: {error}") from None
 
@@ -75,29 +79,35 @@ def read(path: Path, dialect: Dialect) -> Table:
 def _table(text: str, dialect: Dialect) -> Table:
     layout = csv_layout.find(text, dialect.separator, dialect.header)
     cells, lines = _cells(text, layout)
-    given = [" ".join(name.split()) for name in (layout.header or [])[: layout.width]]
+    given = [" ".join(name.split()) for name in layout.header[: layout.width]]
     given += [""] * (layout.width - len(given))
     names = [name or f"column {place + 1}" for place, name in enumerate(given)]
+    notes = [f"Line {line} is left out as a title or units." for line in layout.skipped]
 
-    sample = cells.gather_every(1 + len(cells) // 1000).rows()
-    used = csv_layout.numeric_columns([list(row) for row in sample])
-    if dialect.columns:
-        used = _places(dialect.columns, names)
-    elif layout.header:
-        # A first column with no name is the row index that pandas and R write.
-        identifiers = [c for c in used if _IDENTIFIER.fullmatch(given[c]) and (given[c] or c == 0)]
-        used = [c for c in used if c not in identifiers] or used
-    ignored = _places(dialect.ignore, names)
-    used = [column for column in used if column not in ignored]
-    if not used:
+    rows = len(cells) - (dialect.footer or 0)
+    while dialect.footer is None and rows > 1 and _is_footer(cells[:rows], lines[rows - 1]):
+        rows -= 1
+    if rows < 1:
+        raise AtronError("there are no rows of numbers.")
+    notes += [f"Line {line} is left out as a total or a note." for line in lines[rows:]]
+    cells, lines = cells[:rows], lines[:rows]
+
+    ignored, kept = _places(dialect.ignore, names), _places(dialect.keep, names)
+    sample = cells.gather_every(1 + len(cells) * cells.width // 50_000)
+    numeric = [c for c, column in enumerate(sample) if c in kept or holds_numbers(column)]
+    used = [c for c in _places(dialect.columns, names) or numeric if c not in ignored]
+    unsure = [c for c in used if c not in kept and len(used) > 1 and not dialect.columns]
+    verdicts = {c: _identifies(cells, c, given[c], layout) for c in unsure}
+    for c in (c for c in unsure if verdicts[c] is None):
+        doubt = f"{names[c]!r} ({', '.join(cells[:3, c])}, …) may identify the rows or measure them"
+        raise AtronError(f"{doubt}. Say --ignore {c + 1} or --keep {c + 1}.")
+    identifiers = [c for c in unsure if verdicts[c]]
+    if not (used := [c for c in used if c not in identifiers]):
         raise AtronError("there is no column of numbers.")
     others = [c for c in range(layout.width) if c not in used and (cells[:, c] != "").any()]
-    notes = [f"Columns left out: {', '.join(names[c] for c in others)}."] if others else []
-    notes += [f"Line {line} is left out as part of the header." for line in layout.subheadings]
-
-    while len(cells) > 1 and _is_footer(cells.row(-1), used):
-        notes.append(f"Line {lines[-1]} is left out as a total or a note.")
-        cells, lines = cells[:-1], lines[:-1]
+    worded = [c for c in others if c not in identifiers]
+    for what, columns in ("Columns left out", worded), ("Left out as identifiers", identifiers):
+        notes += [f"{what}: {', '.join(names[c] for c in columns)}."] if columns else []
     numbers, titles = cells[:, used], [names[column] for column in used]
     if len(used) == 1 and (bits := _bits(numbers.to_series())) is not None:
         numbers, titles = bits, bits.columns
@@ -114,35 +124,47 @@ def _table(text: str, dialect: Dialect) -> Table:
         )
     if not whole.all():
         notes.append(f"Incomplete rows left out: {np.count_nonzero(~whole):,}.")
-    worded = [c for c in others if not _IDENTIFIER.fullmatch(given[c])] or others
-    labels = (
-        cells[:, worded[0]].filter(pl.Series(whole)).str.normalize("NFC").to_list()
-        if worded
-        else None
-    )
-    return Table(titles, values[whole], lines[whole], labels, notes)
+    label = [
+        cells[:, c].filter(whole).str.normalize("NFC").to_list() for c in (worded or others)[:1]
+    ]
+    return Table(titles, values[whole], lines[whole], label[0] if label else None, notes)
+
+
+def _identifies(cells: pl.DataFrame, column: int, name: str, layout: Layout) -> bool | None:
+    """Whether a column of numbers only tells the rows apart; None if it may or may not."""
+    numbers = cells[:, column].cast(pl.Float64, strict=False).to_numpy()
+    unsure = _ID.fullmatch(name) or (layout.row_names and not column)
+    if (np.isfinite(numbers) & (numbers == np.floor(numbers))).all():
+        # A first column with no name in a header is the index that pandas and R write.
+        counter = _COUNTER.fullmatch(name) and (name or not column)
+        named = counter and layout.header
+        counts = (np.diff(numbers) == 1).all() and len(cells) > (1 if named else 3)
+        if _ID.fullmatch(name) or (counts and counter and numbers[0] in (0, 1)):
+            return True
+        if len(cells) > (1 if named else 4) and len(np.unique(numbers)) > 0.8 * len(cells):
+            floats = pl.all().str.replace(",", ".").cast(pl.Float64, strict=False)
+            spreads = list(cells[:1000].select(floats.std().fill_null(0)).row(0))
+            swamps = not (name and column) and spreads.pop(column) > 100 * max(spreads) > 0
+            unsure = unsure or named or counts or swamps
+    return None if unsure else False
 
 
 def _cells(text: str, layout: Layout) -> tuple[pl.DataFrame, NDArray[np.int64]]:
     """The data's cells as text, and each row's line."""
-    stream, width = csv_layout.records(text, layout.separator), layout.width
-    pieces, lines = [], []
+    stream, width = csv_layout.lines(text, layout.separator), layout.width
+    pieces, lines, header = [], [], layout.header[layout.row_names :]
     while piece := list(islice(stream, 1 + 100_000 // width)):
         flat: list[str] = []
         for line, cells in piece:
-            if line < layout.first_line or cells == layout.header or cells[0].startswith("```"):
-                continue
-            if len(cells) > width and any(map(str.strip, cells[width:])):
-                raise AtronError(f"line {line} has {len(cells)} values for {width} columns.")
-            flat += cells if len(cells) == width else (cells + [""] * width)[:width]
-            lines.append(line)
+            if line >= layout.first_line and cells != header:
+                if len(cells) > width and any(map(str.strip, cells[width:])):
+                    raise AtronError(f"line {line} has {len(cells)} values for {width} columns.")
+                flat += cells if len(cells) == width else (cells + [""] * width)[:width]
+                lines.append(line)
         pieces.append(pl.Series(flat, dtype=pl.String).str.strip_chars())
-    if not lines:
-        raise AtronError("there are no rows of numbers.")
     every = pl.concat(pieces, rechunk=True)
-    return pl.DataFrame({str(c): every.gather_every(width, c) for c in range(width)}), np.array(
-        lines
-    )
+    columns = {str(c): every.gather_every(width, c) for c in range(width)}
+    return pl.DataFrame(columns), np.array(lines)
 
 
 def _bits(cells: pl.Series) -> pl.DataFrame | None:
@@ -164,8 +186,8 @@ def _values(
     plain = cells.cast(pl.Float64, strict=False)
     if point_is_decimal and not any(column.has_nulls() for column in plain):
         return plain.to_numpy(order="c")
-    tidied = csv_numbers.tidy(pl.concat([column.alias("") for column in cells], rechunk=True))
-    point, comma = (csv_numbers.values(tidied, each).to_numpy() for each in ".,")
+    tidied = tidy(pl.concat([column.alias("") for column in cells], rechunk=True))
+    point, comma = (to_floats(tidied, each).to_numpy() for each in ".,")
     if not mark:
         # Cells that can be read in only one way tell how to read the others.
         evidence = np.count_nonzero(np.isnan(point)) - np.count_nonzero(np.isnan(comma))
@@ -174,19 +196,28 @@ def _values(
             doubtful &= tidied.str.contains(",").to_numpy()
         if not evidence and doubtful.any():
             place = int(doubtful.argmax())
-            raise AtronError(
-                f"line {lines[place % len(lines)]} has {tidied[place]}, which is"
-                f" {point[place]:g} or {comma[place]:g}. Say --decimal '.' or --decimal ','."
-            )
+            readings = f"{tidied[place]}, which is {point[place]:g} or {comma[place]:g}"
+            remedy = "Say --decimal '.' or --decimal ','"
+            raise AtronError(f"line {lines[place % len(lines)]} has {readings}. {remedy}.")
         mark = "," if evidence > 0 else "."
     return np.ascontiguousarray((point if mark == "." else comma).reshape(cells.width, -1).T)
 
 
-def _is_footer(cells: tuple[str, ...], used: list[int]) -> bool:
-    filled = [cell for cell in cells if cell]
-    if len(filled) == 1 < len(used) and cells[0]:
-        return not csv_numbers.looks_numeric(filled[0])
-    return any(_TOTAL.fullmatch(cell) for cell in filled)
+def _is_footer(cells: pl.DataFrame, line: int) -> bool:
+    """Whether the last row is a note with no number, or a total that adds up."""
+    last, body = cells.row(-1), cells[:-1]
+    if is_word(last[0]) and not any(last[1:]) and (len(last) > 1 or last[0] == "```"):
+        return True
+    label = next((c for c, cell in enumerate(last) if _TOTAL.fullmatch(cell)), None)
+    if label is None or last[label] in body[:, label]:
+        return False
+    for mark in ".,":
+        table = np.array([to_floats(tidy(column), mark).to_numpy() for column in cells])
+        sums, totals = np.nansum(table[:, :-1], axis=1), table[:, -1]
+        if len(body) > 1 and 0 < np.isclose(sums, totals).sum() == np.isfinite(totals).sum():
+            return True
+    remedy = "Say --footer N to leave out the last N rows, or --footer 0 to keep all"
+    raise AtronError(f"line {line} ({last[label]}) may be a total or data. {remedy}.")
 
 
 def _places(wanted: Sequence[str], names: list[str]) -> list[int]:
@@ -197,9 +228,7 @@ def _places(wanted: Sequence[str], names: list[str]) -> list[int]:
 
     known = {str(place + 1): place for place in range(len(names))}
     known |= {key(name): place for place, name in reversed(list(enumerate(names)))}
-    parts = [
-        part for name in wanted for part in ([name] if key(name) in known else name.split(","))
-    ]
+    parts = [part for x in wanted for part in ([x] if key(x) in known else x.split(","))]
     for part in parts:
         if key(part) not in known:
             raise AtronError(f"there is no column {part!r}; there are {', '.join(names[:30])}.")

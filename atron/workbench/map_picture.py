@@ -1,14 +1,12 @@
 """Pictures of self-organising maps."""
 
-import warnings
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import matplotlib
 import numpy as np
-from matplotlib import font_manager, patheffects
+from matplotlib import patheffects
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import PolyCollection
@@ -20,22 +18,21 @@ from atron.base.errors import AtronError
 from atron.base.plain_text import printable
 from atron.robot.memory import SOM
 from atron.robot.memory.grid import Floats, Grid
+from atron.workbench import figures
 from atron.workbench.csv_table import Table
 
-STILLS = (".png", ".svg", ".pdf")
 MOST_PLANES = 12
 
 _MOST_LABELLED_CELLS = 400
-_FALLBACK_FONTS = ("Noto Sans CJK JP", "Hiragino Sans", "Yu Gothic", "Arial Unicode MS")
 
 
 def draw_colours(path: Path, grid: Grid, frames: Mapping[int, Floats]) -> None:
     """The colour map after each number of steps, side by side."""
-    with _style():
+    with figures.style():
         figure, panels = _panels(grid, len(frames), across=3)
         for axes, (step, colours) in zip(panels, frames.items(), strict=True):
             _paint(axes, grid, colours.reshape(-1, 3).clip(0, 1), f"step {step:,}")
-        _save(figure, path)
+        figures.save(figure, path)
 
 
 def film_colours(path: Path, grid: Grid, frames: Mapping[int, Floats]) -> None:
@@ -59,7 +56,7 @@ def draw_table(path: Path, grid: Grid, som: SOM, table: Table, weights: Floats) 
     """The U-matrix, where the rows fell, and the map of each of the first columns."""
     names = table.names[:MOST_PLANES]
     hits = np.bincount(som.labels_, minlength=grid.cells)
-    with _style():
+    with figures.style():
         figure, panels = _panels(grid, 2 + len(names), across=3 if len(names) < 8 else 4)
         _paint(
             panels[0], grid, som.u_matrix().ravel(), "U-matrix: distance to neighbours", "bone_r"
@@ -69,13 +66,7 @@ def draw_table(path: Path, grid: Grid, som: SOM, table: Table, weights: Floats) 
             _label(panels[1], grid, som.labels_.tolist(), table.labels)
         for column, (axes, name) in enumerate(zip(panels[2:], names, strict=True)):
             _paint(axes, grid, weights[..., column].ravel(), printable(name)[:40], "viridis")
-        _save(figure, path)
-
-
-def _style() -> Any:
-    installed = set(font_manager.get_font_names())
-    fonts = ["DejaVu Sans", *(font for font in _FALLBACK_FONTS if font in installed)]
-    return matplotlib.rc_context({"font.family": fonts, "font.size": 9, "text.parse_math": False})
+        figures.save(figure, path)
 
 
 def _panels(grid: Grid, count: int, across: int) -> tuple[Figure, list[Axes]]:
@@ -123,12 +114,3 @@ def _label(axes: Axes, grid: Grid, cells: list[int], labels: list[str]) -> None:
         name = printable(count.most_common(1)[0][0])
         text = name if len(name) <= 6 else f"{name[:4]}…"
         axes.text(across, down, text, size=size, ha="center", va="center", path_effects=halo)
-
-
-def _save(figure: Figure, path: Path) -> None:
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        try:
-            figure.savefig(path, dpi=120)
-        except OSError as error:
-            raise AtronError(f"cannot write {path}: {error.strerror}.") from None
