@@ -6,7 +6,7 @@ import numpy as np
 def plain_art3(weights, inputs, vigilances, distributed=False, threshold=0.3):
     """Field c's output, the match and the reset at each step. `weights` is [nodes, cells]."""
     nodes, cells = weights.shape
-    p1, p3, p4, p5, p6, p7, step = 10, 1e-4, 0.9, 0.1, 1, nodes**-0.5, 0.005
+    p1, p3, p4, p5, p6, p7, step = 10, 1e-4, 0.9, 0.1, 1, max(2 * nodes, 15) ** -0.5, 0.005
 
     def y(x):
         return x / (p3 + np.sqrt(x @ x))
@@ -18,7 +18,7 @@ def plain_art3(weights, inputs, vigilances, distributed=False, threshold=0.3):
     def g_c(x):
         w = y(x)
         if distributed:
-            return w * (w > 0.4 * (15 / nodes) ** 0.5) / 0.4
+            return w * (w > min(0.4, (nodes + 1) ** -0.5)) / 0.4
         return (np.maximum(w - p7, 0) / 0.2) ** 2
 
     z_up, z_down = weights, 10 * weights

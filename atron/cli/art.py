@@ -25,7 +25,7 @@ _KINDS: dict[str, ART] = {
     "art3": ART3(),
 }
 _NEAR_ONE = (0, 0.8, 0.85, 0.9, 0.92, 0.94, 0.96, 0.97, 0.98, 0.99, 0.999)
-# The vigilances, and the most rows: high vigilance gives each row a node, which takes rows² of time.
+# The vigilances, and the most rows: at high vigilance the time grows as rows².
 _SWEEPS = {
     "art1": ((0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.99), 3000),
     "art2": ((0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999), 3000),
@@ -122,7 +122,7 @@ def art(
     if save:
         model.save(save)
     if as_json:
-        about = {"columns": table.names, "notes": table.notes, "kind": chosen}
+        about: dict[str, Any] = {"columns": table.names, "notes": table.notes, "kind": chosen}
         about |= {"categories": model.labels_.tolist(), "labels": table.labels}
         if trace:
             twin = model.clone()

@@ -31,7 +31,8 @@ class Case(NamedTuple):
 
     @property
     def inputs(self) -> Floats:
-        return INPUTS[0] + self.second_input[:, None] * (INPUTS[1] - INPUTS[0])
+        mixed: Floats = INPUTS[0] + self.second_input[:, None] * (INPUTS[1] - INPUTS[0])
+        return mixed
 
     def run(self) -> Simulation:
         network = ART3.from_weights(WEIGHTS, noise=0.3 * CELLS**0.5)  # θ = 0.3
@@ -40,7 +41,7 @@ class Case(NamedTuple):
 
 def cases() -> list[Case]:
     short, long = STEP * np.arange(200), STEP * np.arange(360)
-    switch, slide = (short >= 0.8) * 1.0, np.interp(long, [0.8, 1.7], [0, 1])
+    switch, slide = np.where(short < 0.8, 0.0, 1.0), np.interp(long, [0.8, 1.7], [0, 1])
     raised = np.where(long < 0.1, 0.9, 0.98)
     return [
         Case("Vigilance 0.98; input 2 from 0.8", switch, np.full(200, 0.98)),

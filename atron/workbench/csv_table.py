@@ -133,7 +133,7 @@ def _table(text: str, dialect: Dialect) -> Table:
 def _identifies(cells: pl.DataFrame, column: int, name: str, layout: Layout) -> bool | None:
     """Whether a column of numbers only tells the rows apart; None if it may or may not."""
     numbers = cells[:, column].cast(pl.Float64, strict=False).to_numpy()
-    unsure = _ID.fullmatch(name) or (layout.row_names and not column)
+    unsure = bool(_ID.fullmatch(name)) or (layout.row_names and not column)
     if (np.isfinite(numbers) & (numbers == np.floor(numbers))).all():
         # A first column with no name in a header is the index that pandas and R write.
         counter = _COUNTER.fullmatch(name) and (name or not column)
@@ -145,7 +145,7 @@ def _identifies(cells: pl.DataFrame, column: int, name: str, layout: Layout) -> 
             floats = pl.all().str.replace(",", ".").cast(pl.Float64, strict=False)
             spreads = list(cells[:1000].select(floats.std().fill_null(0)).row(0))
             swamps = not (name and column) and spreads.pop(column) > 100 * max(spreads) > 0
-            unsure = unsure or named or counts or swamps
+            unsure |= bool(named or counts or swamps)
     return None if unsure else False
 
 

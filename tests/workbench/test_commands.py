@@ -10,7 +10,7 @@ from PIL import Image
 
 from atron.base.errors import AtronError
 from atron.cli import main
-from atron.robot.memory import ART1, SOM
+from atron.robot.memory import ART1, ART2, ART3, SOM, StackedART
 from atron.workbench.patterns import Workbench
 
 BITS = "a,b,c,d\n1,1,0,0\n0,0,0,1\n1,0,0,0\n0,0,1,1\n"
@@ -149,10 +149,67 @@ def test_real_values_go_to_art2(atron, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("options", "model"),
+    [
+        ("--kind art2-full --vigilance 0.97", ART2(0.97, field="full")),
+        ("--kind art3 --vigilance 0.95 --rate 0.5", ART3(0.95, rate=0.5)),
+        ("--vigilance 0.8 --vigilance 0.95", StackedART([ART2(0.8), ART2(0.95)])),
+        (
+            "--kind art3 --feed output --vigilance 0.9 --vigilance 0.97",
+            StackedART([ART3(v, code="distributed") for v in (0.9, 0.97)], feed="output"),
+        ),
+    ],
+)
+def test_each_kind_of_art_is_the_library_s(atron, tmp_path, options, model):
+    X = np.random.default_rng(0).random((20, 4)) ** 2
+    np.savetxt(tmp_path / "t.txt", X)
+    result = json.loads(atron(f"art t.txt {options} --json --trace --save art.npz").stdout)
+    assert result["categories"] == model.fit(X).labels_.tolist()
+    assert len(set(result["categories"])) > 2
+    searches = [each[-1] if "levels" in result else each for each in result["trace"]]
+    assert [search[-1]["node"] for search in searches] == result["categories"]
+    assert repr(type(model).load(tmp_path / "art.npz")) == repr(model)
+    assert atron(f"art t.txt {options} --trace").stdout.count("\nItem ") == 20
+
+
+def test_a_stack_is_printed_and_drawn_as_a_tree(atron, tmp_path):
+    (tmp_path / "t.csv").write_text("name,x,y\n$a$,9,1\nb,1,9\n$a$,9,4\nc,9,1\n")
+    done = atron("art t.csv --vigilance 0.6 --vigilance 0.99 --out tree.svg --csv rows.csv")
+    assert done.stdout.split("\n\n")[-1].splitlines() == [
+        "├─ 0: 3 rows, $a$ (67%)",
+        "│  ├─ 0: 2 rows, $a$ (50%)",
+        "│  └─ 2: 1 row, $a$",
+        "└─ 1: 1 row, b",
+        "   └─ 1: 1 row, b",
+    ]
+    assert "2: 1 row, $a$" in (tmp_path / "tree.svg").read_text()
+    rows = csv.DictReader((tmp_path / "rows.csv").read_text("utf-8-sig").splitlines())
+    assert [row["level_1"] + row["level_2"] for row in rows] == ["00", "11", "02", "00"]
+
+
+def test_the_example_of_art3_is_printed_and_drawn(atron, tmp_path):
+    result = json.loads(atron("art --example --json --out searches.png").stdout)
+    assert [turns[-1]["node"] for turns in result.values()] == [1, 5, 5, 1]
+    assert Image.open(tmp_path / "searches.png").format == "PNG"
+
+
+def test_every_column_that_is_used_is_shown(atron, tmp_path):
+    names = [f"c{n}" for n in range(30)]
+    (tmp_path / "t.csv").write_text(f"Wide 2024,7\n{','.join(names)}\n{'1,' * 29}0\n{'1,' * 29}1\n")
+    done = atron("art t.csv --skip 1 --footer 1 --keep c0")
+    assert done.stdout.startswith(f"Data: 1 × 30 ({', '.join(names)})\nLine 4 is left out")
+
+
+@pytest.mark.parametrize(
     ("line", "cause"),
     [
         ("art bits.csv --columns a,b", "line 3 is all zero"),
         ("art bits.csv --csv bits.csv", "named twice"),
+        ("art", "either a table to sort or --example"),
+        ("art bits.csv --out tree.png", "give --vigilance twice"),
+        ("art bits.csv --vigilance 0.7 --vigilance 0.2", "rising vigilance"),
+        ("art bits.csv --kind art3 --standardise", "no negative values, which --standardise"),
+        ("art bits.csv --separator ab", "one character"),
         ("som --out map.txt", "must end in .png"),
     ],
 )

@@ -1,5 +1,6 @@
 import csv
 import io
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from atron.base.errors import AtronError
 from atron.workbench.csv_table import Dialect, read
 
+TABLES = Path(__file__).with_name("tables")
 CLEAN = "name,length,weight\nÜnal,5.5,1200.5\nbee,-3,1310\ncow,0.25,98\n"
 VALUES = [[5.5, 1200.5], [-3, 1310], [0.25, 98]]
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")
@@ -92,6 +94,29 @@ def test_numbers_come_back_exactly(table, rows, separator, quoting, header):
         ('a,b\n"1,234",5\n', "which is 1234 or 1.234", {"decimal": "."}, [[1234, 5]]),
         ("x\n1,5\n2,5\n", "one number or two", {"separator": ";"}, [[1.5], [2.5]]),
         ("land,2019,2020\nx,5,6\ny,7,8\n", "header or data", {"header": True}, [[5, 6], [7, 8]]),
+        (
+            "Survey 2024 results\na b c\n5 6 7\n8 9 9\n",
+            "--skip 1",
+            {"skip": 1},
+            [[5, 6, 7], [8, 9, 9]],
+        ),
+        (CLEAN + "Mean,0.92,869.5\n", "line 5 .Mean. may be a total", {"footer": 1}, VALUES),
+        (CLEAN + "average,1,2\n", "--footer 0", {"footer": 0}, [*VALUES, [1, 2]]),
+        ("ID,x\n2.5,1\n3.5,4\n", "'ID' .* --keep 1", {"keep": ["id"]}, [[2.5, 1], [3.5, 4]]),
+        (",x\n7,1\n3,4\n", "'column 1' .* --ignore 1", {"ignore": ["1"]}, [[1], [4]]),
+        ("x y\n7.5 1 2\n3 4 5\n", "--ignore 1", {"ignore": ["1"]}, [[1, 2], [4, 5]]),
+        (
+            "x,dose\n" + "".join(f"0.5,{n}\n" for n in range(1, 6)),
+            "'dose' .* --keep 2",
+            {"keep": ["2"]},
+            [[0.5, n] for n in range(1, 6)],
+        ),
+        (
+            "x,y\n1,lost\n5,lost\n2,7\n3,lost\n",
+            "line 2 has 'lost'",
+            {"skip_incomplete": True},
+            [[2, 7]],
+        ),
         ("0,1,2\n5,6,9\n", "header or data", {"header": False}, [[0, 1, 2], [5, 6, 9]]),
     ],
 )
@@ -124,6 +149,78 @@ def test_a_broken_file_is_named(table, text, cause):
 )
 def test_bits_can_be_written_in_several_ways(table, text):
     assert table(text).values.tolist() == [[1, 1, 0], [0, 0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("file", "rows", "names", "first", "label", "note"),
+    [
+        ("rated_average.csv", 7, "length width", [5.1, 3.5], "good", "Columns left out: rating."),
+        ("gas_named_no.csv", 4, "NO SO2 O3", [12.5, 3.1, 40.2], None, None),
+        ("camel_id.csv", 8, "Age Spend", [20, 80], "1", "Left out as identifiers: CustomerID."),
+        (
+            "row_numbers_no_header.csv",
+            6,
+            "2 3",
+            [1.5, 13.6],
+            "1",
+            "Left out as identifiers: column 1.",
+        ),
+        ("doubled_tabs.txt", 6, "1 2 3 4", [15.2, 14.8, 0.87, 1], None, None),
+        ("blanks_and_tab.data", 3, "1 2 3", [18, 8, 307], "red van", "Columns left out: column 4."),
+        (
+            "r_write_table.txt",
+            3,
+            "height mass",
+            [11.5, 7.5],
+            "ash",
+            "Columns left out: column 1, site.",
+        ),
+        ("plants.arff", 10, "height width mass", [5.1, 3.5, 1.4], "a", "Columns left out: kind."),
+        ("som_pak.dat", 4, "1 2 3", [1.5, 2.5, 0.1], "ash", "Columns left out: column 4."),
+        ("excel_unicode.txt", 2, "height mass", [1.5, 2.5], "ash", "Columns left out: name."),
+    ],
+)
+def test_files_of_other_programs_are_read_whole(file, rows, names, first, label, note):
+    found = read(TABLES / file, Dialect())
+    assert [name.removeprefix("column ") for name in found.names] == names.split()
+    assert (len(found.values), found.values[0].tolist()) == (rows, first)
+    assert ((found.labels or [None])[0], (found.notes or [None])[-1]) == (label, note)
+
+
+def test_sample_numbers_are_neither_used_nor_dropped_until_the_user_says():
+    file = TABLES / "sample_numbers.data"
+    with pytest.raises(AtronError, match=r"'column 1' \(730913, .* --ignore 1 or --keep 1"):
+        read(file, Dialect())
+    assert read(file, Dialect(ignore=["1"])).values[0].tolist() == [6, 1, 2]
+    assert read(file, Dialect(keep=["1"])).values[0].tolist() == [730913, 6, 1, 2]
+
+
+@given(
+    st.integers(0, 10**6),
+    st.lists(
+        st.sampled_from(["NO", "index", "row", "mean", "id", "total", "no"]),
+        min_size=2,
+        max_size=4,
+        unique=True,
+    ),
+    st.lists(st.sampled_from(["average", "Total", "sum", "good"]), min_size=1, max_size=6),
+    st.sampled_from(",\t| "),
+)
+def test_measurements_are_never_dropped_whatever_they_are_called(
+    table, seed, names, labels, separator
+):
+    values = np.random.default_rng(seed).random((len(labels), len(names))).tolist()
+    rows = [["kind", *names], *([label, *row] for label, row in zip(labels, values, strict=True))]
+    text, said = "\n".join(separator.join(map(str, row)) for row in rows), {}
+    if len(labels) > 1 and labels[-1] not in ["good", *labels[:-1]]:
+        with pytest.raises(AtronError, match="--footer 0"):
+            table(text)
+        said["footer"] = 0
+    if "id" in names:
+        with pytest.raises(AtronError, match="--keep"):
+            table(text, **said)
+        said["keep"] = ["id"]
+    assert table(text, **said).values.tolist() == values
 
 
 def test_a_constant_column_is_standardised_to_zero(table):

@@ -165,3 +165,57 @@ def test_art2_sees_direction_and_neither_length_nor_noise():
     assert art.labels_.tolist() == [0, 0, 0, 1]
     assert np.allclose(art.templates_[0], [0.6, 0.8, 0])
     assert art.predict([0, 0, 1]) == -1
+
+
+def paper_art2(X, vigilance, noise):
+    """The equations of 1987 with fast learning, and a free node last."""
+    a, b, c, d, threshold = 10, 10, 0.1, 0.9, noise / X.shape[1] ** 0.5
+    norm, weights, labels = np.linalg.norm, [], []
+
+    def f(x):
+        return x / norm(x) * (abs(x) > threshold * norm(x))
+
+    for x in X:
+        u = pattern = f(x) / norm(f(x))
+        for node in np.argsort([-z @ u for z in weights]).tolist():
+            p = u + d * weights[node]
+            if norm(u + c * p) / (norm(u) + c * norm(p)) >= vigilance:
+                break
+        else:
+            labels.append(len(weights))
+            weights.append(u / (1 - d))
+            continue
+        labels.append(node)
+        for _ in range(1000):
+            for _ in range(2):
+                v = f(pattern + a * u) + b * f(u + d * weights[node])
+                u = v / norm(v)
+            weights[node] = u / (1 - d)
+    return labels, (1 - d) * np.array(weights)
+
+
+def test_the_full_field_follows_the_paper_s_equations():
+    X = np.random.default_rng(0).random((12, 5)) ** 2
+    labels, templates = paper_art2(X, 0.95, 0.5)
+    art = ART2(0.95, field="full", rate=1, noise=0.5).fit(X)
+    assert 2 < art.n_nodes_ < 9
+    assert art.labels_.tolist() == labels
+    assert np.allclose(art.templates_, templates, atol=1e-3)
+
+
+@given(st.integers(0, 999), st.floats(0.7, 0.98), st.sampled_from([0.5, 0.9]))
+def test_with_fast_learning_the_full_field_agrees_with_2a(seed, cosine, noise):
+    X = np.random.default_rng(seed).random((30, 6))
+    p = np.sqrt(82 + 18 * cosine)  # |u + d z|
+    vigilance = np.sqrt(2.02 + 1.98 * cosine) / (1 + 0.1 * p)
+    short = ART2(cosine, rate=1, noise=noise).fit(X)
+    full = ART2(vigilance, field="full", rate=1, noise=noise).fit(X)
+    assert np.array_equal(full.labels_, short.labels_)
+    assert np.allclose(full.templates_, short.templates_, atol=1e-4)
+
+
+@pytest.mark.parametrize("rate", [0.1, 0.5])
+def test_the_full_field_moves_a_template_by_about_the_rate(rate):
+    X = [[4, 3], [3, 4]]
+    full, short = (ART2(0.5, field=field, rate=rate).fit(X) for field in ("full", "2a"))
+    assert np.allclose(full.templates_, short.templates_, atol=0.004)

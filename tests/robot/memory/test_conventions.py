@@ -16,8 +16,9 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Binarizer, StandardScaler
+from sklearn.utils import estimator_checks
 
-from atron.robot.memory import ART1, ART2, SOM, Associatron, Hopfield, InputError
+from atron.robot.memory import ART1, ART2, ART3, SOM, Associatron, Hopfield, InputError, StackedART
 
 STORED = Path(__file__).parents[2] / "stored"
 BITS = np.array([[1, 1, 0, 0], [0, 0, 0, 1], [1, 0, 0, 0], [0, 0, 1, 1]])
@@ -29,6 +30,10 @@ MAKERS = {
     "som": lambda: SOM(2, 3, topology="hexagonal", steps=200).fit(BITS),
     "art1": lambda: ART1(0.7, rate=0.3, max_nodes=9).fit(BITS),
     "art2": lambda: ART2(0.6).fit(BITS),
+    "art2-full": lambda: ART2(0.97, field="full").fit(BITS),
+    "art3": lambda: ART3(0.9, code="distributed").fit(BITS),
+    "stack": lambda: StackedART([ART1(0.1, rate=0.4), ART2(0.5), ART3(0.98)]).fit(BITS),
+    "chain": lambda: StackedART([ART2(0.5), ART3(code="distributed")], feed="output").fit(BITS),
 }
 
 
@@ -84,6 +89,10 @@ def test_a_wrong_width_is_named(memory):
         ("art1", [1, 0.5, 1, 1], "must be 0 or 1"),
         ("art1", [0, 0, 0, 0], "row 1 is all zero"),
         ("art2", [0, 0, 0, 0], "row 1 is all zero"),
+        ("art3", [0, 0, 0, 0], "row 1 is all zero"),
+        ("art3", [1, -1, 1, 1], "row 1 has -1 at index 1"),
+        ("stack", [1, 0.5, 1, 1], "must be 0 or 1"),
+        ("chain", [1, -1, 1, 1], "row 1 has -1 at index 1"),
         ("som", [1, 1e200, 1, 1], "within"),
     ],
 )
@@ -110,6 +119,12 @@ def test_a_row_outside_the_alphabet_changes_nothing(name, row, cause):
         ("art1", "max_nodes", 0),
         ("art2", "noise", 1),
         ("art2", "rate", 0),
+        ("art2", "field", "half"),
+        ("art3", "code", "sparse"),
+        ("art3", "code_threshold", 0),
+        ("art3", "noise", 2),
+        ("stack", "feed", "grass"),
+        *[("stack", "levels", value) for value in (ART2(), [SOM()], [ART2(0.9), ART2(0.6)])],
     ],
 )
 def test_a_bad_setting_is_named_and_changes_nothing(name, setting, value):
@@ -146,6 +161,15 @@ def test_files_of_format_1_open(kind, answers):
     assert ask(kind.load(STORED / f"{kind.__name__.lower()}-v1.npz")).tolist() == answers
 
 
+def test_an_art2_of_format_1_stays_art_2a_with_all_that_it_held():
+    with np.load(STORED / "art2-v1.npz") as stored:
+        header, templates = json.loads(stored["header"].tobytes()), stored["templates"]
+    memory = ART2.load(STORED / "art2-v1.npz")
+    assert (header["version"], "field" in header["settings"]) == (1, False)
+    assert memory.get_params() == header["settings"] | {"field": "2a"}
+    assert np.array_equal(memory.templates_, templates)
+
+
 def rewrite(path, header=(), **arrays):
     with np.load(path) as saved:
         members = dict(saved)
@@ -173,7 +197,7 @@ def test_a_bad_file_is_named(damage, cause, tmp_path):
         ART1.load(tmp_path / "art.npz")
 
 
-@pytest.mark.parametrize("kind", [SOM, ART1, ART2])
+@pytest.mark.parametrize("kind", [SOM, ART1, ART2, ART3])
 def test_a_clone_has_the_settings_and_no_learning(kind):
     memory = kind(rate=0.25).fit(BITS)
     assert clone(memory).get_params() == memory.get_params()
@@ -192,6 +216,74 @@ def test_in_a_pipeline_each_finds_the_irises(steps):
         adjusted_rand_score(species, make_pipeline(StandardScaler(), *steps).fit(X).predict(X))
         > 0.4
     )
+
+
+@pytest.mark.parametrize("parents", [[0, 0, 0], [0, 1, 7], [0, 1], [0, 1, -2]])
+def test_a_stack_whose_tree_does_not_fit_its_templates_is_damaged(parents, tmp_path):
+    stack = StackedART([ART1(0.1), ART1(0.7)]).fit(BITS)
+    assert stack.parents_[1].tolist() == [0, 1, 1]
+    stack.save(tmp_path / "stack.npz")
+    rewrite(tmp_path / "stack.npz", **{"1/parents": np.array(parents)})
+    with pytest.raises(InputError, match="damaged: level 1"):
+        StackedART.load(tmp_path / "stack.npz")
+
+
+ONE_ROW = {"check_fit2d_predict1d": "A single row is valid input, and gets a single answer."}
+ZERO_ROW = "Its data has a row of zeros, which has no direction."
+ART2_EXCEPTIONS = ONE_ROW | {"check_estimators_dtypes": ZERO_ROW}
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    ("estimator", "exceptions"),
+    [
+        (SOM(2, 2, steps=300), ONE_ROW),
+        (ART2(), ART2_EXCEPTIONS),
+        (ART2(field="full"), ART2_EXCEPTIONS),
+        (StackedART([ART2(0.6), ART2(0.9)]), ART2_EXCEPTIONS),
+        (ART3(), ART2_EXCEPTIONS | {"check_fit2d_1feature": ZERO_ROW}),
+    ],
+    ids=lambda value: type(value).__name__,
+)
+def test_scikit_learn_s_checks_pass_but_for_the_declared(estimator, exceptions):
+    results = estimator_checks.check_estimator(estimator, expected_failed_checks=exceptions)
+    assert {each["check_name"] for each in results if each["status"] == "xfail"} == set(exceptions)
+
+
+@pytest.mark.parametrize("estimator", [SOM(2, 2, steps=300), ART3()], ids=repr)
+@pytest.mark.parametrize(
+    "check",
+    [
+        estimator_checks.check_get_feature_names_out_error,
+        estimator_checks.check_transformer_get_feature_names_out,
+        estimator_checks.check_transformer_get_feature_names_out_pandas,
+        estimator_checks.check_set_output_transform,
+        estimator_checks.check_set_output_transform_pandas,
+        estimator_checks.check_global_output_transform_pandas,
+        estimator_checks.check_set_output_transform_polars,
+    ],
+)
+def test_scikit_learn_s_checks_of_names_and_frames_pass(estimator, check):
+    check(type(estimator).__name__, estimator)
+
+
+def test_a_pipeline_with_a_map_gives_named_frames_even_when_cloned():
+    X = load_iris(as_frame=True).data[::3]
+    pipeline = make_pipeline(StandardScaler(), SOM(2, 3, steps=300)).set_output(transform="pandas")
+    pipeline = clone(pipeline)
+    frame = pipeline.fit_transform(X)
+    assert list(frame) == pipeline.get_feature_names_out().tolist() == ["som0", "som1"]
+    assert frame.index.equals(X.index)
+    assert (3 * frame.som0 + frame.som1).tolist() == pipeline.predict(X).tolist()
+
+
+def test_the_error_of_an_unfitted_memory_can_cross_to_another_process():
+    with pytest.raises(NotFittedError) as raised:
+        SOM().predict(BITS)
+    copy = pickle.loads(pickle.dumps(raised.value))
+    assert isinstance(copy, NotFittedError)
+    assert isinstance(copy, InputError)
+    assert str(copy) == str(raised.value)
 
 
 def test_a_grid_search_tunes_a_map():
@@ -215,8 +307,10 @@ def test_the_library_needs_neither_scikit_learn_nor_other_heavy_packages():
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[0 1]\n"
 
 
-def test_the_example_in_the_manual_runs(tmp_path, monkeypatch):
+def test_the_examples_in_the_manual_run(tmp_path, monkeypatch):
     manual = (Path(__file__).parents[3] / "docs" / "memories.md").read_text("utf-8")
     monkeypatch.chdir(tmp_path)
-    exec(manual.split("```python")[1].split("```")[0], {})
+    names = {}
+    for block in manual.split("```python")[1:]:
+        exec(block.split("```")[0], names)
     assert SOM.load("colours.npz").weights_.shape == (11, 7, 3)
