@@ -65,7 +65,7 @@ def find(text: str, separator: str | None, header: bool | None) -> Layout:
     top = next((n for n, (_, x) in enumerate(sample) if not (is_text(x) or is_title(x))), 0)
     above, (line, first) = sample[:top], sample[top]
     names = [name.strip("'\"") for name in _ARFF_NAME.findall(text, 0, 2**20)]
-    if rivals := [(n, x) for n, x in above if is_text(x) and sum(map(bool, x)) > width / 2]:
+    if rivals := [(n, x) for n, x in above if is_text(x) and sum(map(bool, x[1:])) + 1 > width / 2]:
         # Of several lines of text, the first that is as wide as the data names the columns.
         at, names = min(rivals, key=lambda rival: abs(width - sum(map(bool, rival[1]))))
         names = names[names[0] == "#" and len(names) > width :]  # numpy writes it as a comment.

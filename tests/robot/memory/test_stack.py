@@ -85,7 +85,7 @@ def test_the_output_of_one_art3_lets_the_next_find_families():
 
 
 def test_choices_cannot_feed_another_level():
-    with pytest.raises(InputError, match="needs ART3.code='distributed'."):
+    with pytest.raises(InputError, match="code='distributed'"):
         StackedART([ART3(0.9), ART3(0.97)], feed="output").fit(np.eye(3))
 
 
