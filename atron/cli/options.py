@@ -55,7 +55,7 @@ Invitation = Annotated[
 RunToJoin = Annotated[
     Path | None,
     Option(
-        envvar="ATRON_RUN", metavar="DIR", help="Join this run on this machine; it is waited for."
+        envvar="ATRON_RUN", metavar="DIR", help="A run on this machine; it is waited for."
     ),
 ]
 Restarts = Annotated[int, Option(min=0, help="The restarts in a row that a crashing process gets.")]

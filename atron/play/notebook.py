@@ -1,7 +1,7 @@
 """What a player has met, heard and said, and how well that matches the robots' language.
 
 It is made of the player's own percepts alone. So a thing is known only by its look, and the
-robots' word for a look only from what was overheard beside it.
+robots' word for a look only from finding that look where a word was said.
 """
 
 import math
@@ -11,8 +11,8 @@ from typing import Any
 
 from atron.protocol.senses import Percept
 
-NEAR_SPEAKER = 10.0  # how far from a thing a voice may be about it
-NEAR_PLAYER = 8.0  # how far off a speaker may be, for the player to see most of what it sees
+NEAR_SPEAKER = 7.0  # how far from a voice the thing that it names may be found
+HINDSIGHT = 80  # ticks after a voice in which that thing may still be found
 TOUCHING = 3.0  # how far off the cause of pain or food may be
 RECENT = 15  # the last words heard beside a look, which decide the robots' word for it
 
@@ -26,7 +26,7 @@ class Notes:
     heard: deque[int] = field(default_factory=lambda: deque(maxlen=RECENT))
     said: Counter[int] = field(default_factory=Counter)
     last_said: int | None = None
-    proposed: set[int] = field(default_factory=set)  # said against a word of theirs, and new
+    proposed: set[int] = field(default_factory=set)  # unheard words, said against one of theirs
 
     @property
     def their_word(self) -> int | None:
@@ -37,30 +37,31 @@ class Notes:
 class Notebook:
     def __init__(self) -> None:
         self.looks: dict[int, Notes] = {}  # in the order of first sight
+        self._found: dict[int, Counter[int]] = {}  # for each word heard, the looks found by it
+        self._unexplained: list[tuple[int, int, float, float]] = []  # voices: tick, word, x, y
         self._unclear = 0  # words said with no look in sight, or several
 
-    def add(self, percept: Percept, word: int | None) -> list[int | None]:
-        """Note a percept, and the word said in answer. Returns the look beside each voice."""
+    def add(self, percept: Percept, word: int | None) -> None:
+        """Note a percept, and the word said in answer."""
         for look, _, _ in percept.things:
             self.looks.setdefault(look, Notes())
         if percept.things and math.dist(percept.things[0][1:], percept.position) <= TOUCHING:
             nearest = self.looks[percept.things[0][0]]
             nearest.pain += percept.pain > 0
             nearest.food += percept.food > 0
-        topics = [_topic(percept, (x, y)) for _, x, y in percept.voices]
-        for (heard, _, _), topic in zip(percept.voices, topics, strict=True):
-            if topic is not None:
-                self.looks[topic].heard.append(heard)
+        self._listen(percept)
         if word is not None:
             self._name(_only({look for look, _, _ in percept.things}), word)
-        return topics
 
     def met(self) -> list[dict[str, Any]]:
-        """What the player may see while playing. The robots' words are theirs to work out."""
         return [
             {"look": look, "pain": notes.pain, "food": notes.food, "yours": notes.last_said}
             for look, notes in self.looks.items()
         ]
+
+    def evidence(self) -> list[tuple[int, list[tuple[int, int]]]]:
+        """Each word heard, with the looks most often found where it was said, and how often."""
+        return [(word, looks.most_common(3)) for word, looks in self._found.items()]
 
     def result(self) -> dict[str, Any]:
         """`right` of the `judged` words were the robots' own. The `unjudged` cannot be compared."""
@@ -78,21 +79,30 @@ class Notebook:
             "looks": rows,
         }
 
+    def _listen(self, percept: Percept) -> None:
+        """A voice is about the first look seen near it. With several at once it is dropped."""
+        voices = [*self._unexplained, *((percept.tick, *voice) for voice in percept.voices)]
+        self._unexplained = []
+        for tick, word, x, y in voices:
+            found = self._found.setdefault(word, Counter())
+            near = {look for look, *at in percept.things if math.dist(at, (x, y)) <= NEAR_SPEAKER}
+            if not 0 <= percept.tick - tick <= HINDSIGHT:
+                continue
+            if not near:
+                self._unexplained.append((tick, word, x, y))
+            elif (look := _only(near)) is not None:
+                found[look] += 1
+                self.looks[look].heard.append(word)
+
     def _name(self, look: int | None, word: int) -> None:
         if look is None:
             self._unclear += 1
             return
         notes = self.looks[look]
-        if len(notes.heard) >= 3 and word not in notes.heard and word not in notes.said:
+        if len(notes.heard) >= 3 and word not in self._found:
             notes.proposed.add(word)
         notes.said[word] += 1
         notes.last_said = word
-
-
-def _topic(percept: Percept, speaker: tuple[float, float]) -> int | None:
-    if math.dist(speaker, percept.position) > NEAR_PLAYER:
-        return None
-    return _only({look for look, *at in percept.things if math.dist(at, speaker) <= NEAR_SPEAKER})
 
 
 def _only(looks: set[int]) -> int | None:

@@ -62,11 +62,11 @@ class Player:
         self._words.append(word)
 
     def news(self, after: int) -> dict[str, Any]:
-        """The percepts whose `number` is above `after`, and the looks met so far."""
+        """The percepts whose `number` is above `after`, and the notes so far."""
         with self._lock:
-            self._asked = time.monotonic()
+            self._asked, book = time.monotonic(), self._notebook
             moments = [moment for moment in self._moments if moment["number"] > after]
-            return {"moments": moments, "looks": self._notebook.met()}
+            return {"moments": moments, "looks": book.met(), "words": book.evidence()}
 
     def result(self) -> dict[str, Any]:
         with self._lock:
@@ -82,8 +82,8 @@ class Player:
                 word = self._words.popleft() if self._words else None
                 self.tick, self._act = percept.tick, Act(self._next_place(percept), word)
                 self._count += 1
-                topics = self._notebook.add(percept, word)
-                own = {"number": self._count, "topics": topics, "said": word, "goal": self._goal}
+                self._notebook.add(percept, word)
+                own = {"number": self._count, "said": word, "goal": self._goal}
                 self._moments.append(own | {"percept": asdict(percept)})
         return self._act
 

@@ -22,11 +22,12 @@ export class Experience {
   things = [];
   robots = [];
   voices = []; // newest first
+  words = new Map(); // how often each was heard, and where and when last
   ground = new Map(); // by square
   /** When each was last felt, in milliseconds. */
   when = { percept: performance.now(), pain: -Infinity, food: -Infinity, blocked: -Infinity };
 
-  take({ number, percept, topics, said, goal }) {
+  take({ number, percept, said, goal }) {
     const now = (this.when.percept = performance.now());
     const [x, y] = percept.position;
     Object.assign(this, { number, percept, goal });
@@ -35,13 +36,21 @@ export class Experience {
     follow(this.robots, percept.robots);
     percept.ground.forEach((kind, feeler) => {
       const [reach, angle] = [feeler ? FEELER : 0, ((feeler - 1) * Math.PI) / 4];
-      const square = [x + reach * Math.cos(angle), y + reach * Math.sin(angle)].map(Math.floor);
-      this.ground.set(`${square}`, [...square, kind]);
+      this.#feel(x + reach * Math.cos(angle), y + reach * Math.sin(angle), kind);
     });
-    percept.voices.forEach(([word, u, v], index) => {
-      this.voices.unshift({ word, at: [u, v], from: [u - x, v - y], topic: topics[index], time: now });
-    });
+    for (const [word, u, v] of percept.voices) {
+      this.voices.unshift({ word, at: [u, v], time: now });
+      this.words.set(word, { times: (this.words.get(word)?.times ?? 0) + 1, at: [u, v], time: now });
+    }
     if (said !== null) this.said = { word: said, time: now };
     this.voices.length = Math.min(this.voices.length, MOST_VOICES);
+  }
+
+  /** The squares round a felt one are taken to be alike, until they are felt themselves. */
+  #feel(x, y, kind) {
+    for (const [dx, dy] of [[0, 0], [-0.6, 0], [0.6, 0], [0, -0.6], [0, 0.6]]) {
+      const square = [x + dx, y + dy].map(Math.floor);
+      if (!(dx || dy) || !this.ground.has(`${square}`)) this.ground.set(`${square}`, [...square, kind]);
+    }
   }
 }

@@ -2,7 +2,7 @@
 
 export const TEXTS = {
   "Be a robot": "ロボットになる",
-  "You are {0}": "あなたは {0}",
+  "playing as {0}": "{0} として参加",
   "You will sense what a robot senses, and no more: looks without names, voices, pain and food.":
     "感じ取れるのは、ロボットと同じものだけです。名前のない見た目、声、痛み、そして食べ物。",
   "Follow the voices, and find out what the words mean. Then say them yourself with one thing in sight, or teach the robots a word of your own.":
@@ -37,10 +37,9 @@ export const TEXTS = {
   "pain ×{0}": "痛み ×{0}",
   "food ×{0}": "食べ物 ×{0}",
   "not named": "まだ呼んでいない",
-  "Voices": "声",
-  "choose one to repeat it": "選ぶとまねできます",
+  "Words": "ことば",
+  "and what you found where they were said": "と、声のした場所で見つけたもの",
   "You have heard nobody yet.": "まだ誰の声も聞いていません。",
-  "beside": "そばに",
   "They took up a word of yours": "あなたのことばが広まりました",
   "No word of yours could be compared": "比べられることばがありませんでした",
   "You only listened": "聞いているだけでした",
@@ -55,6 +54,6 @@ export const TEXTS = {
   "you last said": "最後に言ったことば",
   "right": "正解",
   "your word": "あなたのことば",
-  "Their word is the one that you heard most often beside that look, of late. A guess is right once in 32 times.":
-    "ロボットのことばとは、その見た目のそばで最近いちばん多く聞こえたことばです。当てずっぽうでは32回に1回当たります。",
+  "Their word is the one that you most often heard, of late, where you then found that look. A guess is right once in 32 times.":
+    "ロボットのことばとは、その見た目を見つけた場所で最近いちばん多く聞こえたことばです。当てずっぽうでは32回に1回当たります。",
 };

@@ -2,8 +2,11 @@
 
 import { glyph, letters } from "./glyphs.js";
 import { byId, element, write } from "./shared/dom.js";
-import { number, say, spellBoldly } from "./shared/language.js";
+import { language, number, say, spellBoldly } from "./shared/language.js";
 import { icon } from "./shared/looks.js";
+
+const FRESH = 1200; // milliseconds for which a word's row is lit
+const LATELY = 30_000; // and for which it is listed, if nothing was found by it
 
 export function picture(look, size) {
   return Object.assign(icon(glyph(look), size), { role: "img", ariaLabel: say("look {0}", letters(look)) });
@@ -16,35 +19,46 @@ const felt = ({ pain, food }) => [
   ...(food ? [element("span", { class: "felt food" }, say("food ×{0}", number(food)))] : []),
 ];
 
-/** Rows stay as they are while a pointer or the keyboard is among them, so that one can be chosen. */
-function fill(list, content, rows, inUse) {
-  const key = JSON.stringify([content, say("tick")]);
-  if (list.shown === key || list.querySelector(inUse)) return;
-  list.shown = key;
-  list.replaceChildren(...rows().map((row) => element("li", {}, ...row)));
+/** Each item is [name, facts, draw]. A row is made once and keeps the focus; its parts are redrawn. */
+function fill(list, items, choose) {
+  const rows = new Map([...list.children].map((row) => [row.dataset.name, row]));
+  for (const [name, facts, draw] of items) {
+    const row = rows.get(`${name}`) ?? list.appendChild(element("li", { "data-name": name }, element("button", { class: "row" })));
+    rows.delete(`${name}`);
+    row.firstChild.onclick = () => facts.word === null || choose(facts.word);
+    row.classList.toggle("fresh", facts.fresh === true);
+    const shown = JSON.stringify([facts, language]);
+    if (row.shown !== shown) row.firstChild.replaceChildren(...draw(facts));
+    row.shown = shown;
+  }
+  for (const row of rows.values()) row.remove();
 }
 
 export function showLooks(looks, choose) {
-  const row = (met) => [
+  const draw = (met) => [
     picture(met.look, 36),
     element("span", { class: "grow" }, ...felt(met)),
-    met.yours === null ? element("span", { class: "quiet" }, say("not named")) : element("button", { onclick: () => choose(met.yours) }, spelt(met.yours)),
+    met.word === null ? element("span", { class: "quiet" }, say("not named")) : spelt(met.word),
   ];
-  fill(byId("looks"), looks, () => looks.map(row), "button:is(:active, :focus)");
+  fill(byId("looks"), looks.map((met) => [met.look, { ...met, word: met.yours }, draw]), choose);
 }
 
-export function showVoices(voices, choose) {
-  const row = ({ word, from: [x, y], topic }) => [
-    element(
-      "button",
-      { class: "row", onclick: () => choose(word) },
-      element("span", { class: "arrow", "aria-hidden": true, style: { "--turn": `${Math.atan2(y, x)}rad` } }, "→"),
-      element("span", { class: "far" }, Math.round(Math.hypot(x, y))),
-      spelt(word, "grow"),
-      ...(topic === null ? [] : [element("span", { class: "quiet" }, say("beside")), picture(topic, 26)]),
-    ),
+/** The words heard lately, each with the way to where it was last said, and what was found by it. */
+export function showWords(evidence, { words, percept }, choose) {
+  const draw = ({ word, times, turn, found }) => [
+    element("span", { class: "arrow", "aria-hidden": true, style: { "--turn": `${turn}deg` } }, "➜"),
+    spelt(word),
+    element("span", { class: "quiet grow" }, `×${number(times)}`),
+    ...found.map(([look, count]) => element("span", { class: "found" }, picture(look, 26), number(count))),
   ];
-  fill(byId("voices"), voices, () => voices.map(row), matchMedia("(hover)").matches ? "button:is(:hover, :focus)" : "button:is(:active, :focus)");
+  const now = performance.now();
+  const items = evidence.flatMap(([word, found]) => {
+    const { times, at, time } = words.get(word) ?? {};
+    if (!times || (now > time + LATELY && !found.length)) return [];
+    const turn = 15 * Math.round((Math.atan2(at[1] - percept.position[1], at[0] - percept.position[0]) * 12) / Math.PI);
+    return [[word, { word, times, turn, found, fresh: now < time + FRESH }, draw]];
+  });
+  fill(byId("voices"), items, choose);
 }
 
 function verdict({ right, judged, unjudged, looks }) {

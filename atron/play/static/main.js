@@ -5,7 +5,7 @@ import { Experience } from "./experience.js";
 import { Field, drawMap } from "./field.js";
 import { YOU } from "./glyphs.js";
 import { TEXTS } from "./japanese.js";
-import { picture, showLooks, showResult, showVoices } from "./lists.js";
+import { picture, showLooks, showResult, showWords } from "./lists.js";
 import { byId, write } from "./shared/dom.js";
 import { addJapanese, say, wireLanguage } from "./shared/language.js";
 import { icon } from "./shared/looks.js";
@@ -31,18 +31,18 @@ function complain(error) {
 
 function showState() {
   document.body.dataset.state = news.state;
-  write(byId("who"), news.name ? say("You are {0}", news.name) : "");
-  byId("sample").replaceChildren(picture(0b100101, 44), picture(0b010110, 44), icon(YOU, 76), picture(0b100010, 44), picture(0b001011, 44));
+  write(byId("who"), news.name ? say("playing as {0}", news.name) : "");
+  byId("sample").replaceChildren(picture(0b100101, 44), picture(0b010110, 44), icon(YOU, 60), picture(0b100010, 44), picture(0b001011, 44));
   if (news.result) showResult(news.result);
   choose();
 }
 
 function showSenses() {
-  const { percept, voices, when } = experience;
+  const { percept, when } = experience;
   const still = performance.now() - when.percept > STILL;
   write(byId("hint"), !percept ? say("Waiting for the world…") : still ? say("The world stands still, or is gone.") : "");
   showLooks(news.looks, choose);
-  showVoices(voices, choose);
+  showWords(news.words, experience, choose);
   drawMap(byId("map"), experience);
   if (!percept) return;
   for (const level of ["load", "fatigue"]) byId(level).value = percept[level];
