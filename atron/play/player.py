@@ -2,9 +2,9 @@
 
 import math
 import threading
-import time
 from collections import deque
 from contextlib import closing
+from time import monotonic
 from typing import Any
 
 from msgspec.structs import asdict
@@ -43,7 +43,7 @@ class Player:
         self._act: Act | None = None
         self._moments: deque[dict[str, Any]] = deque(maxlen=HELD)
         self._count = 0
-        self._asked = time.monotonic()
+        self._asked = monotonic()
 
     def visit(self, invitation: Invitation) -> None:
         """Be in the world until `stop`."""
@@ -64,7 +64,7 @@ class Player:
     def news(self, after: int) -> dict[str, Any]:
         """The percepts whose `number` is above `after`, and the notes so far."""
         with self._lock:
-            self._asked, book = time.monotonic(), self._notebook
+            self._asked, book = monotonic(), self._notebook
             moments = [moment for moment in self._moments if moment["number"] > after]
             return {"moments": moments, "looks": book.met(), "words": book.evidence()}
 
@@ -73,11 +73,10 @@ class Player:
             return self._notebook.result()
 
     def enter(self, welcome: Welcome) -> None:
-        if welcome.body != "present":
-            self.tick = 0  # It may be another run.
+        """Whatever the run and the body, the person is the same."""
 
     def answer(self, percept: Percept, frame: bytes = b"") -> Act | None:
-        if percept.tick > self.tick:
+        if percept.tick != self.tick:
             with self._lock:
                 word = self._words.popleft() if self._words else None
                 self.tick, self._act = percept.tick, Act(self._next_place(percept), word)
@@ -89,7 +88,7 @@ class Player:
 
     def save(self) -> None:
         """There is nothing to store, but it is the moment to notice that the page is gone."""
-        now = time.monotonic()
+        now = monotonic()
         self.next_save = now + STAND_AFTER / 4
         if now > self._asked + STAND_AFTER:
             self.walk(None, False)

@@ -6,7 +6,7 @@ import { bitsOf, syllable } from "./shared/language.js";
 import { drawLook } from "./shared/looks.js";
 import { FONT, INK, clamp, dice, disc, glow, polygon, stamp, stroke } from "./shared/paint.js";
 
-const GROUNDS = ["#46597a", "#3f9b73", "#9a8fb8", "#3d8fd6", "#8fd6dc", "#d9b878", "#f2d04e", "#a8506c"];
+const GROUNDS = ["#4b7a80", "#3f9b73", "#9a8fb8", "#3d8fd6", "#8fd6dc", "#d9b878", "#f2d04e", "#a8506c"];
 const ACROSS = 25; // units, over the shorter side
 const SPOKEN = 2600; // milliseconds for which a word is shown
 const FELT = 700; // and pain or food
@@ -59,7 +59,7 @@ export class Field {
 
   #drawGround(pen, { ground, goal }) {
     const { width, height, scale } = this;
-    const light = (strength) => glow(pen, width / 2, height / 2, 14 * scale, this.#night > 0.5 ? "84 104 200" : "150 170 190", strength);
+    const light = (strength) => glow(pen, width / 2, height / 2, 14 * scale, this.#night > 0.5 ? "84 104 200" : "120 190 190", strength);
     light(0.2 + 0.25 * Math.abs(this.#night - 0.5));
     const [left, top] = this.placeOf({ offsetX: 0, offsetY: 0 }).map(Math.floor);
     for (let x = left; x <= left + width / scale + 1; x++) {
@@ -73,7 +73,7 @@ export class Field {
           pen.fillRect(u - 1, v - 1, 2, 2);
           continue;
         }
-        pen.globalAlpha = 0.2 + 0.4 * near;
+        pen.globalAlpha = 0.22 + 0.45 * near;
         stamp(pen, `ground ${kind}`, u, v, scale, scale, (own) => {
           own.roundRect(-0.44 * scale, -0.44 * scale, 0.88 * scale, 0.88 * scale, 0.24 * scale);
           own.fillStyle = GROUNDS[kind];

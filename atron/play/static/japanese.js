@@ -2,7 +2,6 @@
 
 export const TEXTS = {
   "Be a robot": "ロボットになる",
-  "playing as {0}": "{0} として参加",
   "You will sense what a robot senses, and no more: looks without names, voices, pain and food.":
     "感じ取れるのは、ロボットと同じものだけです。名前のない見た目、声、痛み、そして食べ物。",
   "Follow the voices, and find out what the words mean. Then say them yourself with one thing in sight, or teach the robots a word of your own.":

@@ -31,7 +31,7 @@ function complain(error) {
 
 function showState() {
   document.body.dataset.state = news.state;
-  write(byId("who"), news.name ? say("playing as {0}", news.name) : "");
+  byId("who").replaceChildren(icon(YOU, 24), news.name ?? "");
   byId("sample").replaceChildren(picture(0b100101, 44), picture(0b010110, 44), icon(YOU, 60), picture(0b100010, 44), picture(0b001011, 44));
   if (news.result) showResult(news.result);
   choose();
