@@ -35,9 +35,7 @@ area = [[32, 38], [33, 39]]
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("play")
     (folder / "world.toml").write_text(WORLD)
-    others = ("avalanche", "lion", "bear", "rabbit", "nuts", "boar")
-    options = [f"--set=things.{kind}.count=0" for kind in others]
-    options += ["--rate", 40, "--ticks", 10**9, "--deadline", 600]
+    options = ["--rate", 40, "--ticks", 10**9, "--deadline", 600]
     with Running(folder / "run", folder / "world.toml", *options) as run:
         run.reaches(1)
         yield run
