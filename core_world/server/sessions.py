@@ -50,6 +50,7 @@ class Peer:
     rival: bytes = b""  # that of another process which is asking for the name
     percept: bytes = b""  # the one that it has not answered yet
     tick: int = 0  # of that percept
+    due: int = 0  # the tick whose step needs the answer
     acts: int = 0  # since its last miss
     misses: int = 0
     penalty_ends: float = 0.0
@@ -62,6 +63,7 @@ class Sessions:
         self.lost: set[str] = set()  # present in the world, but not for another tick
         self.names: dict[bytes, str] = {}  # by session
         self.floods = FloodControl()
+        self._due_at: defaultdict[int, list[str]] = defaultdict(list)
         self._queued: set[str] = set()  # waiting for a welcome
         self._peers: defaultdict[str, Peer] = defaultdict(Peer)
         self._do, self._world = journal.do, journal.world
@@ -75,14 +77,21 @@ class Sessions:
         return name in self._peers and bool(self._peers[name].session)
 
     def wake(self, names: Iterable[str]) -> Outgoing:
-        """A step has woken these robots."""
-        senses, envelope, outgoing = self._world.senses, (VERSION, self._run), []
+        """Call after every step, with the robots that it has woken.
+
+        With `body.reaction` an act is due only some steps later, and the robot thinks meanwhile.
+        """
+        world, peers, outgoing = self._world, self._peers, []
+        senses, envelope, coming = world.senses, (VERSION, self._run), world.tick + 1
         for name in names:
-            peer, percept = self._peers[name], PerceptMessage(*senses[name].fields() + envelope)
-            peer.percept, peer.tick = encode(percept), percept.tick
-            self.due.add(name)
+            peer, percept = peers[name], PerceptMessage(*senses[name].fields() + envelope)
+            peer.percept, peer.tick, peer.due = encode(percept), percept.tick, world.due(name)
+            self._due_at[peer.due].append(name)
             if peer.session:
                 outgoing.append((peer.session, peer.percept))
+        for name in self._due_at.pop(coming, ()):
+            if peers[name].percept and peers[name].due == coming:
+                self.due.add(name)
         return outgoing
 
     def expect_all(self) -> None:

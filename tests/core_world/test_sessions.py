@@ -120,9 +120,9 @@ def without_a_wire(scenario, names, ticks):
             world.act(name, *minds[name].answer(world.senses[name].read()))
 
 
-@given(seed=st.integers(0, 2**32), loss=st.sampled_from([0, 0.1, 0.3]))
-def test_no_order_delay_or_loss_of_messages_changes_the_run(seed, loss):
-    scenario, names = WorldScenario(), ["a", "b", "c"]
+@given(seed=st.integers(0, 2**32), loss=st.sampled_from([0, 0.1, 0.3]), reaction=st.integers(0, 3))
+def test_no_order_delay_or_loss_of_messages_changes_the_run(seed, loss, reaction):
+    scenario, names = WorldScenario().changed({"body.reaction": reaction}), ["a", "b", "c"]
     chance, network = random.Random(seed), Network(scenario)
     processes = [network.start(name) for name in names]
     for expected in without_a_wire(scenario, names, 40):
@@ -139,6 +139,21 @@ def test_no_order_delay_or_loss_of_messages_changes_the_run(seed, loss):
                 process.hear(network.now)
             else:
                 network.deliver(process)
+
+
+@pytest.mark.parametrize("reaction", [0, 1, 3])
+def test_the_world_runs_ahead_by_the_reaction_with_one_percept_in_flight(reaction):
+    network = Network(WorldScenario().changed({"body.reaction": reaction}))
+    slow, _ = network.start("a"), network.start("b")
+    network.run(1)
+    for _ in range(30):
+        while not network.sessions.due:
+            network.step()
+        percepts = [msgpack.unpackb(frame) for frame in slow.inbox]
+        assert len(percepts) <= 1
+        if "a" in network.sessions.due:
+            assert percepts[0]["tick"] == network.world.tick - reaction
+        network.settle()
 
 
 def test_a_robot_enters_between_ticks_and_not_before_the_schedule_allows():
