@@ -12,9 +12,12 @@ from rich.text import Text
 from typer import Exit, Option
 
 from atron.base.errors import AtronError
+from atron.base.plain_text import masked
 from atron.base.process import say
 from atron.cli import options
+from atron.lab.jobs import DEADLINE
 from atron.lab.sweeps import sweep as sweeps
+from atron.lab.sweeps.folder import PRODUCTS
 from atron.scenario import parse_settings
 
 MOST_ROWS = 60
@@ -29,16 +32,30 @@ def sweep(
         list[str] | None,
         Option(metavar="KEY=A,B,C", help="Values for a key of the scenario, or for `ticks`."),
     ] = None,
+    worlds: Annotated[
+        int | None, Option(metavar="N", help="Run each combination in the first N drawn worlds.")
+    ] = None,
+    first_world: Annotated[int, Option(help="The drawn worlds count up from this one.")] = 0,
     seeds: Annotated[int, Option(metavar="N", help="The runs of each combination.")] = sweeps.SEEDS,
     first_seed: Annotated[int, Option(help="The seeds count up from this one.")] = 0,
     ticks: Annotated[int, Option(metavar="T", help="The length of each run.")] = sweeps.TICKS,
+    measure: Annotated[
+        list[str] | None,
+        Option(metavar="[NAME=]MODULE:FUNCTION", help="A column: your function of the records."),
+    ] = None,
+    every: Annotated[
+        int | None, Option(metavar="T", help="Measure every T ticks, and plot over time.")
+    ] = None,
     robots: options.Robots = None,
     settings: options.Settings = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
+    deadline: Annotated[
+        float, Option(help="The seconds for which your code may stand still before its run fails.")
+    ] = DEADLINE,
     plot: Annotated[
         list[str] | None,
-        Option(metavar="MEASURE", help="A column to plot; else lexicon_score and harm_per_food."),
+        Option(metavar="MEASURE", help="A column to plot; else the main ones and your own."),
     ] = None,
 ) -> None:
     """Run every combination of some settings with many seeds, for a table and a plot."""
@@ -49,7 +66,11 @@ def sweep(
             scenario,
             vary=varied,
             seeds=range(first_seed, first_seed + seeds),
+            worlds=None if worlds is None else range(first_world, first_world + worlds),
             ticks=ticks,
+            measures=_measures(measure or []),
+            every=every,
+            deadline=deadline,
             settings=parse_settings(settings or ())
             | ({} if robots is None else {"robots": robots}),
             jobs=jobs,
@@ -60,11 +81,27 @@ def sweep(
     except KeyboardInterrupt:
         say("Stopped. The same command goes on from here.")
         raise Exit(130) from None
-    _print_summary(out / "summary.csv", len(varied) + 1)
-    say(f"Wrote results.csv, results.parquet, summary.csv and plot.png in {out}.")
-    if failed := table["error"].count():
-        say(f"{failed} of {len(table)} runs failed (column `error`). A rerun tries them again.")
+    _print_summary(out / "summary.csv")
+    if worlds and varied:
+        _print_summary(out / "effects.csv", "Each less the first, paired by world")
+    say(f"Wrote {', '.join(PRODUCTS[:-1])} and {PRODUCTS[-1]} in {out}.")
+    runs = table.filter(tick=table["ticks"]) if every else table
+    if failed := runs["error"].count():
+        say(f"{failed} of {len(runs)} runs failed (column `error`). A rerun tries them again.")
         raise Exit(1)
+
+
+def _measures(texts: list[str]) -> dict[str, str]:
+    """One without a name takes that of its function."""
+    measures: dict[str, str] = {}
+    for text in texts:
+        name, _, function = (part.strip() for part in text.rpartition("="))
+        if ":" not in function:
+            raise AtronError(f"--measure takes MODULE:FUNCTION, not {text!r}.")
+        if (name := name or function.rpartition(":")[2]) in measures:
+            raise AtronError(f"two measures are named {name}; write NAME=MODULE:FUNCTION.")
+        measures[name] = function
+    return measures
 
 
 def _variations(texts: list[str]) -> dict[str, list[Any]]:
@@ -84,21 +121,30 @@ def _variations(texts: list[str]) -> dict[str, list[Any]]:
     return varied
 
 
-def _print_summary(path: Path, labels: int) -> None:
-    """After the first `labels` columns come each measure's mean, low and high."""
+def _print_summary(path: Path, title: str = "") -> None:
+    """Of each combination, the last tick. After `runs` come four columns for each measure."""
     with path.open(encoding="utf-8", newline="") as file:
         names, *rows = csv.reader(file)
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for name in [*names[:labels], *(f"{name} [95%]" for name in names[labels::3])]:
-        table.add_column(Text(name), overflow="fold")
+    labels = names.index("runs") + 1
+    if "tick" in names[:labels]:
+        rows = list({tuple(row[: names.index("tick")]): row for row in rows}.values())
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    for name in [*names[:labels], *(f"{name} [95%]" for name in names[labels::4])]:
+        table.add_column(Text(masked(name)), overflow="fold")
     for row in rows[:MOST_ROWS]:
-        figures = [_figure(*row[first : first + 3]) for first in range(labels, len(row), 3)]
-        table.add_row(*map(Text, [*row[:labels], *figures]))
+        figures = [_figure(row[labels - 1], *row[at : at + 4]) for at in range(labels, len(row), 4)]
+        table.add_row(*(Text(masked(cell)) for cell in [*row[:labels], *figures]))
     if len(rows) > MOST_ROWS:
-        table.caption = f"and {len(rows) - MOST_ROWS} more in summary.csv"
-    Console().print(table)
+        table.caption = f"and {len(rows) - MOST_ROWS} more in {path.name}"
+    if rows:
+        Console().print(*[f"\n{title}:"] * bool(title), table)
 
 
-def _figure(*texts: str) -> str:
-    mean, low, high = (t and format(float(t), ".3f" if float(t) < 100 else ".0f") for t in texts)
-    return f"{mean} [{low}, {high}]" if low else mean or "-"
+def _figure(runs: str, *texts: str) -> str:
+    """A mean that leaves out the runs with no such figure says how many it has."""
+    *figures, counted = texts
+    mean, low, high = (
+        t and f"{float(t):{'.3g' if abs(float(t)) < 100 else '.0f'}}" for t in figures
+    )
+    interval = f" [{low}, {high}]" * bool(low)
+    return mean + interval + f" in {counted}" * (counted != runs) if mean else "-"

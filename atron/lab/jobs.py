@@ -5,26 +5,31 @@ sees nothing that an earlier job left behind, and takes no other job with it if 
 """
 
 import contextlib
-import gc
+import faulthandler
+import mmap
 import os
 import pickle
 import signal
 import sys
+import tempfile
 import threading
+import time
 import traceback
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from functools import cache
-from multiprocessing.connection import Pipe, wait
+from functools import cache, partial
+from multiprocessing.connection import Connection, Pipe, wait
+from pathlib import Path
 from typing import Any, TypeVar
 
 from rich import progress as bars
 from rich.console import Console
 
 from atron.base.errors import AtronError
+from atron.base.forking import fork
 from atron.base.process import say
+from atron.base.settings import whole_number
 from atron.runner.society import Society
-from atron.runner.supervisor.children import die_with
 from atron.runner.warm_up import load_kernels
 from atron.scenario import Scenario
 
@@ -35,8 +40,10 @@ Finished = Generator[tuple[Job, Any] | None, None, None]  # None: time has passe
 MOST_WORKERS = 512
 GLANCE_SECONDS = 0.25
 CONNECT_SECONDS = 10
+DEADLINE = 60.0  # seconds
 
 _forking = threading.Lock()  # A Dask worker forks from several threads.
+_beats = memoryview(bytearray(8)).cast("Q")  # In a job's process, its parent can read them.
 
 
 def run_jobs(
@@ -47,22 +54,26 @@ def run_jobs(
     scheduler: str | None = None,
     label: str = "",
     apart: bool = False,
+    deadline: float = DEADLINE,
+    fresh: bool = False,
 ) -> Generator[tuple[Job, Result | Exception], None, None]:
     """Yield each job with `function(job)`, or with the exception that it raised, as it finishes.
 
     `workers` jobs run at a time, by default one for each core. One worker runs them in this very
     process, where a debugger can follow, unless `apart`. `scheduler` is a Dask scheduler's address.
+    A job that has called `heartbeat` is ended if it then does not for `deadline` seconds. With
+    `fresh`, each job gets a new interpreter, for libraries that do not work after a fork.
     """
     jobs = list(jobs)
     check_workers(workers)
     if not jobs:
         return
     if scheduler:
-        finished = _on_dask(function, jobs, scheduler)
+        finished = _on_dask(function, jobs, scheduler, deadline)
     elif workers == 1 and not apart:
         finished = ((job, _attempt(function, job)) for job in jobs)
     else:
-        finished = _on_cores(function, jobs, workers or cores())
+        finished = _on_cores(partial(_Child, function, deadline, fresh), jobs, workers or cores())
     bar = bars.Progress(
         bars.TextColumn(label, markup=False),
         bars.BarColumn(),
@@ -80,9 +91,14 @@ def run_jobs(
                 yield pair
 
 
+def heartbeat() -> None:
+    """A job calls this as it goes, to be ended if it ever stands still."""
+    _beats[0] += 1
+
+
 def check_workers(workers: int | None) -> None:
-    if workers is not None and not 1 <= workers <= MOST_WORKERS:
-        raise AtronError(f"from 1 to {MOST_WORKERS} jobs can run at a time, not {workers}.")
+    if workers is not None:
+        whole_number("the number of jobs", workers, 1, MOST_WORKERS)
 
 
 def cores() -> int:
@@ -90,40 +106,38 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-class _Fork:
-    """One job, running in a child that cannot outlive this process."""
+class _Child:
+    """One job, in a process that cannot outlive this one, with a temporary folder of its own."""
 
-    def __init__(self, function: Callable[[Any], Any], job: Any) -> None:
-        self.job, parent = job, os.getpid()
+    def __init__(
+        self, function: Callable[[Any], Any], deadline: float, fresh: bool, job: Any
+    ) -> None:
+        self.job, self._deadline = job, deadline
+        self._scratch = tempfile.TemporaryDirectory(prefix="atron-", ignore_cleanup_errors=True)
+        folder = Path(self._scratch.name)
+        (folder / "beats").write_bytes(bytes(8))
+        self._beats, self._seen = _shared_beats(folder), 0
+        self._silent, self._looked = 0.0, time.monotonic()
+        if fresh:
+            (folder / "job").write_bytes(pickle.dumps((function, job)))
         with _forking:
             _load_kernels()
             self.answer, writer = Pipe(duplex=False)
-            _flush()
-            # Python drops a KeyboardInterrupt that is raised in one of its hooks round a fork.
-            usual = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGTERM])
-            try:
-                self.pid = os.fork()
-            finally:
-                if os.getpid() == parent:
-                    signal.pthread_sigmask(signal.SIG_SETMASK, usual)
-            if self.pid:
-                writer.close()
-                return
-        try:
-            signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears Ctrl-C for all.
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
-            signal.pthread_sigmask(signal.SIG_SETMASK, usual)
-            die_with(parent, signal.SIGKILL)
-            gc.freeze()  # A collection would copy every page that is shared with the parent.
-            packed = _packed(_attempt(function, job))
-            _flush()
-            writer.send_bytes(packed)
-        except SystemExit as wish:
-            os._exit(wish.code if isinstance(wish.code, int) else 1)
-        finally:
-            os._exit(1)
+            with writer:
+                work = partial(_serve, folder, writer, function, job)
+                self.pid = fork(partial(_start_afresh, folder, writer) if fresh else work)
+
+    def is_done(self) -> bool:
+        """Whether it has answered, died or stood still. Ask about once in each GLANCE_SECONDS."""
+        now, beats = time.monotonic(), self._beats[0]
+        waited = min(now - self._looked, 4 * GLANCE_SECONDS)  # After Ctrl-Z it was stopped too.
+        self._silent = self._silent + waited if beats and beats == self._seen else 0.0
+        self._seen, self._looked = beats, now
+        return self.answer.poll() or self._silent > self._deadline
 
     def result(self) -> Any:
+        if not self.answer.poll():
+            return self._time_out()
         try:
             packed = self.answer.recv_bytes()
         except (EOFError, OSError):
@@ -136,31 +150,74 @@ class _Fork:
     def end(self) -> int:
         os.kill(self.pid, signal.SIGKILL)
         self.answer.close()
-        return os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+        code = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+        self._scratch.cleanup()
+        return code
+
+    def _time_out(self) -> TimeoutError:
+        os.kill(self.pid, signal.SIGTERM)  # It writes its stack, and dies.
+        self.answer.poll(4 * GLANCE_SECONDS)
+        stack = Path(self._scratch.name, "stack").read_text(errors="replace").splitlines()
+        self.end()
+        place = f", at {stack[1].strip()}" if len(stack) > 1 else ""
+        return TimeoutError(f"it stood still for {self._deadline:g} s{place}")
 
 
-def _on_cores(function: Callable[[Job], Any], jobs: list[Job], workers: int) -> Finished[Job]:
+def _serve(folder: Path, writer: Connection, function: Callable[[Any], Any], job: Any) -> None:
+    global _beats
+    _beats = _shared_beats(folder)
+    os.environ["TMPDIR"] = tempfile.tempdir = str(folder)
+    with (folder / "stack").open("w") as stack:
+        faulthandler.register(signal.SIGTERM, stack, all_threads=False, chain=True)
+        packed = _packed(_attempt(function, job))
+    for stream in sys.stdout, sys.stderr:  # The answer is the end of this process.
+        with contextlib.suppress(OSError, ValueError, AttributeError):
+            stream.flush()
+    writer.send_bytes(packed)
+
+
+def _start_afresh(folder: Path, writer: Connection) -> None:
+    os.set_inheritable(writer.fileno(), True)
+    program = f"import sys; sys.path = {sys.path!r}; import {__name__} as j; j._serve_afresh()"
+    os.execv(sys.executable, [sys.executable, "-c", program, folder, str(writer.fileno())])
+
+
+def _serve_afresh() -> None:
+    folder, writer = Path(sys.argv[1]), Connection(int(sys.argv[2]), readable=False)
+    _serve(folder, writer, *pickle.loads((folder / "job").read_bytes()))
+
+
+def _shared_beats(folder: Path) -> "memoryview[int]":
+    with (folder / "beats").open("r+b") as file:
+        return memoryview(mmap.mmap(file.fileno(), 8)).cast("Q")
+
+
+def _on_cores(start: Callable[[Job], _Child], jobs: list[Job], workers: int) -> Finished[Job]:
     waiting = deque(jobs)
-    running: dict[Any, _Fork] = {}
+    running: list[_Child] = []
 
     def fill() -> None:
         while waiting and len(running) < workers:
-            fork = _Fork(function, waiting.popleft())
-            running[fork.answer] = fork
+            running.append(start(waiting.popleft()))
 
     try:
         while waiting or running:
             fill()
-            ended = [running.pop(answer) for answer in wait(running, GLANCE_SECONDS)]
-            results = [(fork.job, fork.result()) for fork in ended]
+            wait([child.answer for child in running], GLANCE_SECONDS)
+            results = []
+            for child in [child for child in running if child.is_done()]:
+                running.remove(child)
+                results.append((child.job, child.result()))
             fill()  # The cores go on while the caller deals with the results.
             yield from (*results, None)
     finally:
-        for fork in running.values():
-            fork.end()
+        for child in running:
+            child.end()
 
 
-def _on_dask(function: Callable[[Job], Any], jobs: list[Job], scheduler: str) -> Finished[Job]:
+def _on_dask(
+    function: Callable[[Job], Any], jobs: list[Job], scheduler: str, deadline: float
+) -> Finished[Job]:
     try:
         from distributed import Client, as_completed
     except ImportError:
@@ -174,7 +231,8 @@ def _on_dask(function: Callable[[Job], Any], jobs: list[Job], scheduler: str) ->
             say(f"Waiting for a worker to join {scheduler}.")
         # Dask looks inside lists and tuples for tasks of its own, so a job travels as bytes.
         futures = {
-            client.submit(_for_dask, function, pickle.dumps(job), pure=False): job for job in jobs
+            client.submit(_for_dask, function, deadline, pickle.dumps(job), pure=False): job
+            for job in jobs
         }
         for future in as_completed(futures, loop=client.loop):
             job = futures.pop(future)
@@ -187,8 +245,11 @@ def _on_dask(function: Callable[[Job], Any], jobs: list[Job], scheduler: str) ->
             yield job, result
 
 
-def _for_dask(function: Callable[[Any], Any], job: bytes) -> Any:
-    return _Fork(function, pickle.loads(job)).result()
+def _for_dask(function: Callable[[Any], Any], deadline: float, job: bytes) -> Any:
+    child = _Child(function, deadline, False, pickle.loads(job))
+    while not child.is_done():
+        child.answer.poll(GLANCE_SECONDS)
+    return child.result()
 
 
 def _attempt(function: Callable[[Job], Result], job: Job) -> Result | Exception:
@@ -214,9 +275,3 @@ def _packed(result: Any) -> bytes:
 def _load_kernels() -> None:
     load_kernels(world_too=True)
     deque(Society(Scenario(), 0).run(20), maxlen=0)
-
-
-def _flush() -> None:
-    for stream in sys.stdout, sys.stderr:
-        with contextlib.suppress(OSError, ValueError):
-            stream.flush()

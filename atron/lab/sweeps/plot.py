@@ -1,8 +1,12 @@
-"""A sweep's picture: a panel for each measure, the first key across, a colour for all others."""
+"""A sweep's picture: a panel for each measure, over time or over the first varied key."""
 
 import io
+import re
+import textwrap
 import warnings
 from collections.abc import Sequence
+from os.path import commonprefix
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -10,17 +14,29 @@ import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from atron.lab.sweeps.runs import shown
+from atron.base.plain_text import masked
+from atron.lab.sweeps.plan import shown
+from atron.lab.sweeps.tables import per_sample
+from atron.monitor.measures.catalog import MEASURES
 
-MOST_NAMED = 12  # lines in the legend
+COLOURS, DASHES, MARKERS = 10, ("-", "--", ":", "-."), "os^D"
+MOST_NAMED = COLOURS * len(DASHES)  # lines that can be told apart
+LEGEND_ROWS = 12
 MOST_TICKS = 12
-LONGEST_LABEL = 40
+LABEL_WIDTH, LABEL_LINES = 28, 3
 
 
 def plot(
     table: pl.DataFrame, summary: pl.DataFrame, keys: Sequence[str], measures: Sequence[str]
 ) -> bytes:
-    """A PNG: each run is a faint dot, and each mean a solid one with its interval."""
+    """A PNG of each mean with its interval. Without `tick`, each sample is a faint dot."""
+    over_time = "tick" in table.columns
+    across, *others = ["tick", *keys] if over_time else keys or ["ticks"]
+    summary = summary if across in summary else summary.with_columns(table[across].head(1))
+    samples = per_sample(table, measures, by=[across, *others])
+    lines = [part.partition_by(others) if others else [part] for part in (samples, summary)]
+    names = {key: labels(table[key].unique(maintain_order=True).to_list()) for key in keys}
+    legend = [", ".join(names[key][line[key][0]] for key in others) for line in lines[1]]
     with (
         mpl.rc_context({"text.parse_math": False, "axes.spines.top": False}),
         warnings.catch_warnings(action="ignore", category=UserWarning),  # of missing glyphs
@@ -29,52 +45,124 @@ def plot(
         rows = -(-len(measures) // columns)
         figure = Figure((max(6.5, 4.8 * columns), 0.6 + 3.6 * rows), layout="constrained")
         for number, name in enumerate(measures, 1):
-            _panel(figure.add_subplot(rows, columns, number), table, summary, keys, name)
-        lines, labels = figure.axes[0].get_legend_handles_labels()
-        if 1 < len(lines) <= MOST_NAMED:
-            title = ", ".join(keys[1:])
-            figure.legend(lines, labels, title=title, loc="outside right center", frameon=False)
-        seeds = table["seed"].n_unique()
-        figure.suptitle(f"Mean of {seeds} seeds, with 95% bootstrap interval", fontsize="medium")
+            axes = figure.add_subplot(rows, columns, number)
+            if over_time:
+                _curves(axes, lines[1], name)
+            else:
+                _points(axes, *lines, across, names.get(across), name)
+            _finish(axes, across, name)
+        title = f"Mean of {_samples(table)}, with 95% bootstrap interval"
+        if len(legend) > MOST_NAMED:
+            title += f"; summary.csv names the {len(legend)} lines"
+        elif len(legend) > 1:
+            _add_legend(figure, legend, ",\n".join(map(_wrapped, others)))
+        figure.suptitle(title, fontsize="medium")
         picture = io.BytesIO()
         figure.savefig(picture, format="png", dpi=130)
     return picture.getvalue()
 
 
-def _panel(
-    axes: Axes, table: pl.DataFrame, summary: pl.DataFrame, keys: Sequence[str], name: str
+def labels(values: Sequence[Any]) -> dict[Any, str]:
+    """Short texts that differ from each other. Long ones lose the start and end that all share."""
+    texts = [masked(shown(value)) for value in values]
+    if len(texts) > 1 and max(map(len, texts)) > LABEL_WIDTH:
+        words = [re.findall(r"\w+|\W", text) for text in texts]
+        start = min(len(commonprefix(words)), min(map(len, words)) - 1)
+        words = [each[start:] for each in words]
+        end = min(len(commonprefix([each[::-1] for each in words])), min(map(len, words)) - 1)
+        texts = ["…" * (start > 0) + "".join(w[: len(w) - end]) + "…" * (end > 0) for w in words]
+    if len({*map(_wrapped, texts)}) < len(texts):
+        texts = [f"{number}: {text}" for number, text in enumerate(texts, 1)]
+    return dict(zip(values, map(_wrapped, texts), strict=True))
+
+
+def _wrapped(text: str) -> str:
+    return textwrap.fill(masked(text), LABEL_WIDTH, max_lines=LABEL_LINES, placeholder="…")
+
+
+def _samples(table: pl.DataFrame) -> str:
+    seeds = table["seed"].n_unique()
+    text = f"{seeds} seed{'s' * (seeds > 1)}"
+    return f"{table['world'].n_unique()} worlds, {text} in each" if "world" in table else text
+
+
+def _style(index: int) -> dict[str, Any]:
+    return {"color": f"C{index % COLOURS}", "linestyle": DASHES[index // COLOURS % len(DASHES)]}
+
+
+def _curves(axes: Axes, lines: list[pl.DataFrame], name: str) -> None:
+    for index, line in enumerate(lines):
+        ticks, mean, low, high = line["tick", name, f"{name}_low", f"{name}_high"].to_numpy().T
+        axes.plot(ticks, mean, marker="." if len(ticks) <= 2 * MOST_TICKS else "", **_style(index))
+        axes.fill_between(ticks, low, high, color=_style(index)["color"], alpha=0.18, linewidth=0)
+    axes.set_xlim(left=0)
+    axes.locator_params(axis="x", nbins=5)
+
+
+def _points(
+    axes: Axes,
+    samples: list[pl.DataFrame],
+    lines: list[pl.DataFrame],
+    across: str,
+    names: dict[Any, str] | None,
+    name: str,
 ) -> None:
-    across, *others = keys or ["ticks"]
-    levels = table[across].unique(maintain_order=True).to_list()
-    numeric = table[across].dtype.is_numeric() and len(levels) > 1
-    places = {level: level if numeric else index for index, level in enumerate(levels)}
-    spots = np.sort(list(places.values()))
-    gap = np.diff(spots).min() if len(levels) > 1 else 1
-    groups = [frame.partition_by(others) if others else [frame] for frame in (table, summary)]
-    for index, (runs, means) in enumerate(zip(*groups, strict=True)):
+    names = names or labels(lines[0][across].to_list())
+    numeric = lines[0][across].dtype.is_numeric() and len(names) > 1 and None not in names
+    spots = _spots(np.array(list(names), float)) if numeric else np.arange(len(names))
+    places = dict(zip(names, spots, strict=True))
+    gap = np.diff(np.sort(spots)).min() if len(names) > 1 else 1
+    for index, (dots, line) in enumerate(zip(samples, lines, strict=True)):
         # Side by side, so that intervals do not hide each other.
-        shift = 0.25 * gap * ((index + 0.5) / len(groups[0]) - 0.5)
-        colour = f"C{index}"
-        xs = np.array([places[level] for level in runs[across]]) + shift
-        axes.plot(xs, runs[name].to_numpy(), ".", color=colour, alpha=0.25, markeredgewidth=0)
-        means = means.sort(across) if numeric else means
-        xs = np.array([places[level] for level in (means[across] if keys else levels)]) + shift
-        low, high = means[f"{name}_low"].to_numpy(), means[f"{name}_high"].to_numpy()
-        axes.vlines(xs, low, high, color=colour, linewidth=1.8)
-        label = " " + ", ".join(_label(means[key][0]) for key in others)  # "_" would hide it
-        axes.plot(xs, means[name].to_numpy(), "o-" if numeric else "o", color=colour, label=label)
+        shift = 0.25 * gap * ((index + 0.5) / len(lines) - 0.5)
+        style = _style(index) | ({} if numeric else {"linestyle": ""})
+        xs = np.array([places[level] for level in dots[across]]) + shift
+        axes.scatter(xs, dots[name].to_numpy(), 12, style["color"], alpha=0.25, linewidths=0)
+        line = line.sort(across) if numeric else line
+        xs = np.array([places[level] for level in line[across]]) + shift
+        mean, low, high = line[name, f"{name}_low", f"{name}_high"].to_numpy().T
+        axes.vlines(xs, low, high, color=style["color"], linewidth=1.8)
+        axes.plot(xs, mean, marker=MARKERS[index // COLOURS % len(MARKERS)], **style)
+    if not numeric or _are_even(spots):
+        step = -(-len(names) // (2 * MOST_TICKS))
+        texts = list(names.values())[::step]
+        crowded = len(texts) * max(map(_width, texts)) > 44
+        slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+        axes.set_xticks(spots[::step], texts, **slant if crowded else {})
     if not numeric:
-        labels = [_label(level) for level in levels]
-        slant = {"rotation": 30, "ha": "right"} if sum(map(len, labels)) > LONGEST_LABEL else {}
-        axes.set_xticks(spots, labels, **slant)  # type: ignore[arg-type]
-        axes.set_xlim(-0.5, len(levels) - 0.5)
-    elif len(levels) <= MOST_TICKS and gap >= np.ptp(spots) / 16:
-        axes.set_xticks(spots)
-    axes.set(xlabel=across, ylabel=name)
+        axes.set_xlim(-0.5, len(names) - 0.5)
+
+
+def _spots(levels: np.ndarray) -> np.ndarray:
+    """Values such as 4, 8, 16 and 128 are spaced by their logarithms."""
+    spread = levels.min() > 0 and not _are_even(levels) and _are_even(np.log(levels))
+    return np.log(levels) if spread else levels
+
+
+def _are_even(spots: np.ndarray) -> bool:
+    """Whether each has room for a label of its own."""
+    return len(spots) <= MOST_TICKS and bool(np.diff(np.sort(spots)).min() >= np.ptp(spots) / 12)
+
+
+def _finish(axes: Axes, across: str, name: str) -> None:
+    axes.set(xlabel=_wrapped(across), ylabel=_wrapped(name))
+    if name in MEASURES and (scale := MEASURES[name].scale):
+        axes.set_ylim(scale[0] - 0.03, scale[1] + 0.03)
     axes.spines["right"].set_visible(False)
     axes.grid(axis="y", alpha=0.3)
 
 
-def _label(value: object) -> str:
-    text = shown(value)
-    return text if len(text) <= LONGEST_LABEL else text[: LONGEST_LABEL - 1] + "…"
+def _add_legend(figure: Figure, texts: list[str], title: str) -> None:
+    """The figure grows by the legend's size, so that the panels keep theirs."""
+    columns = -(-len(texts) // LEGEND_ROWS)
+    lines = list(figure.axes[0].lines)
+    legend = figure.legend(
+        lines, texts, title=title, loc="outside right center", frameon=False, ncols=columns
+    )
+    box = legend.get_window_extent().transformed(figure.dpi_scale_trans.inverted())
+    width, height = figure.get_size_inches()
+    figure.set_size_inches(width + box.width, max(height, box.height + 0.8))
+
+
+def _width(text: str) -> int:
+    return max(map(len, text.split("\n")))

@@ -6,19 +6,21 @@ table.group_by("body.hearing").mean()
 
 import contextlib
 import os
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from atron.base.errors import AtronError
+from atron.base.plain_text import printable
 from atron.base.process import say
 from atron.base.storage import write_whole
-from atron.lab.jobs import check_workers, run_jobs
-from atron.lab.sweeps.folder import Note, occupied
-from atron.lab.sweeps.runs import Figures, Trial, measure, measure_names, plan
-from atron.scenario import Scenario
+from atron.lab.jobs import DEADLINE, check_workers, run_jobs
+from atron.lab.sweeps.folder import Finished, occupied
+from atron.lab.sweeps.plan import PlannedRun, Source, plan
+from atron.lab.sweeps.runs import execute
+from atron.lab.sweeps.user_code import UsersMeasure
+from atron.monitor.measures.catalog import MEASURES
 
 if TYPE_CHECKING:
     import polars as pl
@@ -30,73 +32,108 @@ MOST_TOLD = 10  # failures; the table has them all
 
 
 def sweep(
-    scenario: str | Path | Scenario | None = None,
+    scenario: Source = None,
     *,
     vary: Mapping[str, Iterable[Any]] | None = None,
+    arms: Mapping[str, Mapping[str, Any]] | None = None,
+    worlds: int | Iterable[int | str | Path] | None = None,
     seeds: int | Iterable[int] = SEEDS,
     ticks: int = TICKS,
     settings: Mapping[str, Any] | None = None,
+    measures: Mapping[str, UsersMeasure | str] | None = None,
+    every: int | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
+    deadline: float = DEADLINE,
     out: str | os.PathLike[str] | None = None,
-    plot: Sequence[str] = PLOTTED,
+    plot: Sequence[str] = (),
 ) -> "pl.DataFrame":
     """Run every combination of the values in `vary` with every seed, and give a row for each run.
 
-    `seeds` is a number, for 0, 1, ..., or the seeds themselves. `settings` hold in every run.
+    `seeds` is a number, for 0, 1, ..., or the seeds themselves; `worlds` names drawn worlds in the
+    same way. `settings` hold in every run, and `arms` are named dicts of further settings.
+    `measures` are functions of a run's records, each of which gives a column. With `every`, a run
+    has a row for each such `tick`, with the figures of a run that had ended there.
+
     With `out`, the tables and a plot of the measures in `plot` are written there, and runs that
-    have ended there before are not run again. A failed run has a text in the column `error`.
+    have ended there before are not run again. A failed run has a text in the column `error`; so
+    has one whose mind, rule or measure has not returned for `deadline` seconds.
     """
-    varied = {key: _values(key, values) for key, values in (vary or {}).items()}
-    fixed = {key: _plain(value) for key, value in (settings or {}).items()}
-    plotted = list(dict.fromkeys([plot] if isinstance(plot, str) else plot or PLOTTED))
-    for name in plotted:
-        if name not in measure_names():
-            raise AtronError(
-                f"there is no measure {name!r}; there are {', '.join(measure_names())}."
-            )
     check_workers(jobs)
-    trials = plan(scenario, varied, fixed, seeds, _plain(ticks))
+    if not isinstance(deadline, int | float) or not deadline > 0:
+        raise AtronError(f"the deadline is a number of seconds above 0, not {deadline!r}.")
+    runs = plan(
+        scenario,
+        vary=vary or {},
+        arms=arms or {},
+        settings=settings or {},
+        worlds=worlds,
+        seeds=seeds,
+        ticks=ticks,
+        every=every,
+        measures=measures or {},
+    )
+    plotted = _plotted([plot] if isinstance(plot, str) else plot, own=[*(measures or ())])
+    planned = {run.key: run for run in runs}
     folder = None if out is None else Path(out)
-    nowhere: tuple[dict[str, Figures], Note] = {}, lambda key, figures: None
-    keys = {trial.key for trial in trials}
-    with occupied(folder, keys) if folder else contextlib.nullcontext(nowhere) as (finished, note):
-        if finished:
-            say(f"{len(finished)} of {len(keys)} runs have ended before.")
-        failed = _run(trials, finished, note, jobs, scheduler)
+    with occupied(folder, planned, remote=bool(scheduler)) as finished:
+        if finished.outcomes:
+            say(f"{len(finished.outcomes)} of {len(planned)} runs have ended before.")
+        missing = [run for key, run in planned.items() if key not in finished.outcomes]
+        failed = _run(missing, finished, jobs, scheduler, deadline)
 
         from atron.lab.sweeps import tables  # Polars starts threads, so it comes after the forks.
 
-        table = tables.results(trials, finished, failed)
+        table = tables.results(runs, finished.outcomes, failed)
+        keys = ["arm"] * bool(arms) + [*(vary or ())]
+        for key in tables.without_effect(table, keys):
+            say(f"{key} made no difference: each of its values gave the very same runs.")
         if folder:
-            _write(table, folder, list(varied), plotted)
+            _write(table, folder, keys, plotted)
     return table
 
 
+def _plotted(names: Sequence[str], own: list[str]) -> list[str]:
+    for name in names:
+        if name not in (known := [*MEASURES, *own]):
+            raise AtronError(f"there is no measure {name!r}; there are {', '.join(known)}.")
+    return list(dict.fromkeys(names or [*PLOTTED, *own]))
+
+
 def _run(
-    trials: list[Trial],
-    finished: dict[str, Figures],
-    note: Note,
+    runs: list[PlannedRun],
+    finished: Finished,
     jobs: int | None,
     scheduler: str | None,
+    deadline: float,
 ) -> dict[str, str]:
-    """Add the missing runs to `finished`, and return the errors of those that failed."""
-    missing = {trial.key: trial for trial in trials if trial.key not in finished}
-    # The long ones first, so that no core is left with one at the end.
-    order = sorted(missing.values(), key=lambda t: -t.condition.ticks * t.condition.scenario.robots)
+    """Add the runs to `finished`, and return the errors of those that failed."""
+    # Once Polars has been used, it waits for ever in a fork.
+    fresh = "polars" in sys.modules and any(run.condition.code.uses("polars") for run in runs)
+    for run in runs:
+        run.condition.code.digests  # noqa: B018  Taken once here, and not in every fork.
+    ended = run_jobs(
+        execute,
+        # The long ones first, so that no core is left with one at the end.
+        sorted(runs, key=lambda run: -run.condition.ticks * run.condition.scenario.robots),
+        workers=jobs,
+        scheduler=scheduler,
+        label="runs",
+        apart=True,
+        deadline=deadline,
+        fresh=fresh,
+    )
     failed: dict[str, str] = {}
-    ended = run_jobs(measure, order, workers=jobs, scheduler=scheduler, label="runs", apart=True)
     with contextlib.closing(ended):
-        for trial, result in ended:
-            if isinstance(result, Exception):
-                failed[trial.key] = f"{type(result).__name__}: {result}"[:1000]
-                if len(failed) == 1 and not isinstance(result, AtronError):
-                    say("\n".join(getattr(result, "__notes__", ())))
+        for run, result in ended:
+            error = result if isinstance(result, Exception) else finished.add(run.key, result)
+            if error:
+                failed[run.key] = f"{type(error).__name__}: {error}"[:1000]
+                if len(failed) == 1 and not isinstance(error, AtronError):
+                    for note in getattr(error, "__notes__", ()):
+                        say(note)
                 if len(failed) <= MOST_TOLD:
-                    say(f"The run {trial} failed: {failed[trial.key]}")
-            else:
-                note(trial.key, result)
-                finished[trial.key] = result
+                    say(printable(f"The run {run} failed: {failed[run.key]}"))
     return failed
 
 
@@ -107,14 +144,5 @@ def _write(table: "pl.DataFrame", folder: Path, keys: list[str], plotted: list[s
     tables.write(table, folder / "results.parquet")
     summary = tables.summary(table, keys, plotted)
     tables.write(summary, folder / "summary.csv")
+    tables.write(tables.effects(table, keys, plotted), folder / "effects.csv")
     write_whole(folder / "plot.png", plot.plot(table, summary, keys, plotted))
-
-
-def _values(key: str, values: Iterable[Any]) -> list[Any]:
-    if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
-        raise AtronError(f"{key} is varied over a list of values, not over {values!r}.")
-    return [_plain(value) for value in values]
-
-
-def _plain(value: Any) -> Any:
-    return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
