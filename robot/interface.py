@@ -43,7 +43,7 @@ def create_mind(name: str, seed: int, settings: MindSettings, kind: str | None =
 def check_user_code(settings: MindSettings, *kinds: str) -> None:
     """Load users' minds and the rules that `settings` name, and check the settings against them."""
     if settings.user_rules:
-        _search_working_directory()
+        search_working_directory()
         records_for(settings)
     find_minds(*kinds)
     taken = {key for kind in kinds for key in _own_settings(find_class(kind), settings)}
@@ -61,7 +61,7 @@ def _own_settings(found: type, settings: MindSettings) -> dict[str, Any]:
     }
 
 
-def _search_working_directory() -> None:
+def search_working_directory() -> None:
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))
 
@@ -69,7 +69,7 @@ def _search_working_directory() -> None:
 def find_minds(*kinds: str) -> None:
     """Load users' classes; the working directory is searched too."""
     for kind in kinds:
-        _search_working_directory()
+        search_working_directory()
         find_class(kind)
 
 

@@ -128,16 +128,29 @@ def _print_summary(path: Path, title: str = "") -> None:
     labels = names.index("runs") + 1
     if "tick" in names[:labels]:
         rows = list({tuple(row[: names.index("tick")]): row for row in rows}.values())
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
-    for name in [*names[:labels], *(f"{name} [95%]" for name in names[labels::4])]:
-        table.add_column(Text(masked(name)), overflow="fold")
-    for row in rows[:MOST_ROWS]:
-        figures = [_figure(row[labels - 1], *row[at : at + 4]) for at in range(labels, len(row), 4)]
-        table.add_row(*(Text(masked(cell)) for cell in [*row[:labels], *figures]))
-    if len(rows) > MOST_ROWS:
-        table.caption = f"and {len(rows) - MOST_ROWS} more in {path.name}"
-    if rows:
-        Console().print(*[f"\n{title}:"] * bool(title), table)
+    more, rows = len(rows) - MOST_ROWS, rows[:MOST_ROWS]
+    front = [[names[at], *(row[at] for row in rows)] for at in range(labels)]
+    figures = [
+        [f"{names[at]} [95%]", *(_figure(row[labels - 1], *row[at : at + 4]) for row in rows)]
+        for at in range(labels, len(names), 4)
+    ]
+    console = Console(highlight=False)
+    while rows and figures:  # As many measures side by side as fit.
+        count = len(figures)
+        while count > 1 and _width(front + figures[:count]) > console.width:
+            count -= 1
+        table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+        for heading, *_ in (columns := front + figures[:count]):
+            table.add_column(Text(masked(heading)), overflow="fold")
+        for cells in [*zip(*columns, strict=True)][1:]:
+            table.add_row(*(Text(masked(cell)) for cell in cells))
+        table.caption = f"and {more} more in {path.name}" if more > 0 else None
+        console.print(*[f"{title}:"] * bool(title), table, "")
+        figures, title = figures[count:], ""
+
+
+def _width(columns: list[list[str]]) -> int:
+    return sum(max(map(len, column)) + 2 for column in columns) - 2
 
 
 def _figure(runs: str, *texts: str) -> str:

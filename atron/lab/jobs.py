@@ -274,4 +274,4 @@ def _packed(result: Any) -> bytes:
 @cache
 def _load_kernels() -> None:
     load_kernels(world_too=True)
-    deque(Society(Scenario(), 0).run(20), maxlen=0)
+    Society(Scenario(), 0).skip(20).measures.figures()

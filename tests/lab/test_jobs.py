@@ -2,15 +2,17 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 import time
+from pathlib import Path
 
 import psutil
 import pytest
 from societies import is_gone, until
 
 from atron.base.errors import AtronError
-from atron.lab.jobs import run_jobs
+from atron.lab.jobs import heartbeat, run_jobs
 
 
 class TwoPartError(Exception):
@@ -44,6 +46,22 @@ def test_a_job_that_fails_in_any_way_spoils_no_other():
     assert "pickle" in str(results["lock"])
     assert "Killed" in str(results["die"])
     assert "exit status 3" in str(results["exit"])
+
+
+def plod(job):
+    if job != "unwatched":
+        heartbeat()
+    for _ in range(10**6 if job == "stuck" else 15):
+        time.sleep(0.1)
+        if job == "slow":
+            heartbeat()
+    return tempfile.mkdtemp()
+
+
+def test_only_a_job_whose_heartbeat_stops_is_ended_and_none_leaves_files():
+    results = dict(run_jobs(plod, ["stuck", "slow", "unwatched"], workers=3, deadline=1))
+    assert isinstance(results.pop("stuck"), TimeoutError)
+    assert [Path(folder).exists() for folder in results.values()] == [False, False]
 
 
 def test_one_worker_runs_here_unless_apart():

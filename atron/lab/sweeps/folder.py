@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from atron.base.errors import AtronError
 from atron.base.migration import Versions
+from atron.base.provenance import provenance
 from atron.base.storage import Ledger, entries
 from atron.lab.sweeps.input_files import Digests, digest_of
 from atron.lab.sweeps.plan import PlannedRun
@@ -77,7 +78,7 @@ def occupied(
             raise AtronError(f"another sweep is at work in {folder}.") from None
         except OSError as error:
             raise AtronError(f"cannot use {folder}: {error.strerror}.") from None
-        made_by = next(iter(planned.values())).condition.made_by
+        made_by = provenance()
         for key, outcome in finished.outcomes.items():
             if outcome.made_by[:2] != made_by[:2]:
                 why = f"{release(outcome.made_by)} made them, and this is {release(made_by)}"

@@ -5,7 +5,6 @@ import re
 import textwrap
 import warnings
 from collections.abc import Sequence
-from os.path import commonprefix
 from typing import Any
 
 import matplotlib as mpl
@@ -41,7 +40,7 @@ def plot(
         mpl.rc_context({"text.parse_math": False, "axes.spines.top": False}),
         warnings.catch_warnings(action="ignore", category=UserWarning),  # of missing glyphs
     ):
-        columns = min(len(measures), 3)
+        columns = 2 if len(measures) == 4 else min(len(measures), 3)
         rows = -(-len(measures) // columns)
         figure = Figure((max(6.5, 4.8 * columns), 0.6 + 3.6 * rows), layout="constrained")
         for number, name in enumerate(measures, 1):
@@ -66,14 +65,20 @@ def labels(values: Sequence[Any]) -> dict[Any, str]:
     """Short texts that differ from each other. Long ones lose the start and end that all share."""
     texts = [masked(shown(value)) for value in values]
     if len(texts) > 1 and max(map(len, texts)) > LABEL_WIDTH:
-        words = [re.findall(r"\w+|\W", text) for text in texts]
-        start = min(len(commonprefix(words)), min(map(len, words)) - 1)
+        words = [re.findall(r'\w+|[^"]', text) for text in texts]
+        start = _shared(words)
         words = [each[start:] for each in words]
-        end = min(len(commonprefix([each[::-1] for each in words])), min(map(len, words)) - 1)
+        end = _shared([each[::-1] for each in words])
         texts = ["…" * (start > 0) + "".join(w[: len(w) - end]) + "…" * (end > 0) for w in words]
     if len({*map(_wrapped, texts)}) < len(texts):
         texts = [f"{number}: {text}" for number, text in enumerate(texts, 1)]
     return dict(zip(values, map(_wrapped, texts), strict=True))
+
+
+def _shared(texts: list[list[str]]) -> int:
+    """The number of words that all begin with; each keeps one at least."""
+    alike = [len(set(words)) == 1 for words in zip(*texts, strict=False)]
+    return [*alike[:-1], False].index(False)
 
 
 def _wrapped(text: str) -> str:

@@ -16,7 +16,7 @@ from societies import is_gone, start, until
 import atron
 from atron.base.storage import entries
 from atron.lab import jobs
-from atron.lab.sweeps import runs
+from atron.lab.sweeps import plan, runs
 from atron.lab.sweeps.folder import LEDGER
 
 MIND = """
@@ -32,6 +32,8 @@ class Walker:
 
 class Crasher(Walker):
     def step(self, percept): os._exit(7)
+
+def east(records): return records[-1]["robots"]["r1"][0]
 """
 HABITS = "def stroll(number): return 20.0 + number % 31, 20.0 + number % 37"
 
@@ -77,7 +79,8 @@ def test_a_sweep_survives_a_killed_worker_and_needs_no_shared_disk(
     (home / "habits.py").write_text(HABITS)
     (home / "own.toml").write_text("robots = 3")
     minds = "minds.r1=walker:Walker,walker:Crasher"
-    sweep = ["sweep", "own.toml", "--vary", minds, "--seeds", 8, "--ticks", 3000]
+    sweep = ["sweep", "own.toml", "--vary", minds, "--seeds", 4, "--ticks", 2000]
+    sweep += ["--measure", "walker:east", "--every", 1000]
 
     far = start(*sweep, "--out", "far", "--scheduler", address, cwd=home)
     until(lambda: len(list(entries(home / "far" / LEDGER))) > 1)
@@ -92,6 +95,10 @@ def test_a_sweep_survives_a_killed_worker_and_needs_no_shared_disk(
     assert_frame_equal(far, near, check_exact=True)
     assert far["error"].is_null().to_list() == [True] * 8 + [False] * 8
 
+    scale = 3
+    own = {"seeds": 1, "ticks": 9, "measures": {"scaled": lambda records: scale * len(records)}}
+    assert atron.sweep(**own, scheduler=address)["scaled"].to_list() == [27]
+
     endless = ["sweep", "--ticks", 10**8, "--out", home / "cut", "--scheduler", address]
     cut = start(*endless, stderr=subprocess.PIPE)
     until(next(w for w in workers if w is not worker).children)
@@ -101,10 +108,11 @@ def test_a_sweep_survives_a_killed_worker_and_needs_no_shared_disk(
 
 
 def test_a_worker_with_other_code_gives_no_row():
-    (own,) = runs.plan(None, {}, {}, 1, 1)
-    foreign = runs.Trial(dataclasses.replace(own.condition, release="0.0.1"), 0)
+    nothing = {name: {} for name in ("vary", "arms", "settings", "measures")}
+    (own,) = plan.plan(**nothing, worlds=None, seeds=1, ticks=1, every=None)
+    other = dataclasses.replace(own.condition, made_by=own.condition.made_by._replace(code="0"))
     with pytest.raises(atron.AtronError, match="the worker has Atron"):
-        runs.measure(foreign)
+        runs.execute(plan.PlannedRun(other, 0))
 
 
 def test_a_scheduler_that_is_not_there_gets_one_message(monkeypatch):
