@@ -107,7 +107,7 @@ class CodeDigest:
         if isinstance(definition, type):
             methods = {k: v for k, v in vars(definition).items() if type(v) is FunctionType}
             fields = definition.model_fields if issubclass(definition, BaseModel) else None
-            declared = repr((vars(definition).get("__annotations__"), fields))
+            declared = repr((vars(definition).get("__annotations__", {}), fields))
             members = _contents(vars(definition)), sorted(methods.items())
             return definition.__bases__, declared, members
         codes, scope = list(_nested(definition.__code__)), definition.__globals__

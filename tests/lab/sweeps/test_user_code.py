@@ -48,7 +48,7 @@ REACHED = {
     "partial": "import functools\nroot = functools.partial(max, CHANGE)",
     "decorated": "import contextlib\n@contextlib.contextmanager\ndef root(): yield CHANGE",
     "compiled": "import numba\n@numba.njit\ndef f(): return CHANGE\ndef root(): f()",
-    "instance": "import dataclasses\n@dataclasses.dataclass\nclass C:\n    n: int\nroot = C(CHANGE)",
+    "instance": "from dataclasses import *\n@dataclass\nclass C:\n    n: int\nroot = C(CHANGE)",
     "settings": "import pydantic\nclass root(pydantic.BaseModel):\n    rate: int = CHANGE",
     "enum": "import enum\nclass E(enum.Enum):\n    A = CHANGE\ndef root(): return E.A",
     "set": "S = {'a', 'b', 'c', CHANGE}\ndef root(): return S",
@@ -77,7 +77,7 @@ def test_the_digest_follows_what_the_code_reaches_and_nothing_else(script, monke
 
 @pytest.fixture
 def project(tmp_path, monkeypatch):
-    """Write the user's modules, each into a folder of its own on the path, as if Python were new."""
+    """Write the user's modules, each into its own folder on the path, and forget the old."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
