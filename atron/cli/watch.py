@@ -21,39 +21,49 @@ class Format(StrEnum):
     PARQUET = "parquet"
 
 
+Beside = Annotated[
+    Path | None,
+    typer.Argument(metavar="[OTHER]", help="A second run to show beside it, such as its branch."),
+]
+
+
 def view(
     folder: options.Run,
+    beside: Beside = None,
     port: Annotated[
         int | None, typer.Option(help="The page's port; else 8000, or a free one if that is taken.")
     ] = None,
     host: Annotated[str, typer.Option(help="0.0.0.0 shows it to other machines.")] = "127.0.0.1",
 ) -> None:
-    """Replay a finished, running or crashed run in the browser, until Ctrl-C."""
+    """Replay a finished, running or crashed run in the browser, or two in step, until Ctrl-C."""
     from atron.monitor.web.live import LivePage
 
-    log = Log(folder)
+    ticks = max(Log(path).last_tick for path in (folder, beside) if path)
     try:
-        page = LivePage(folder, None, 8000 if port is None else port, host)
+        page = LivePage(folder, None, 8000 if port is None else port, host, beside=beside)
     except AtronError:
         if port is not None:
             raise
-        page = LivePage(folder, None, 0, host)  # The run's own live page may well have 8000.
-    print(f"Replaying {log.last_tick:,} ticks. Ctrl-C stops.", file=sys.stderr)
+        page = LivePage(folder, None, 0, host, beside=beside)  # A live page may well have 8000.
+    print(f"Replaying {ticks:,} ticks. Ctrl-C stops.", file=sys.stderr)
     print(page.server.address if page.server.access.loopback else page.url, flush=True)
     page.server.run()
 
 
 def report(
     folder: options.Run,
+    beside: Beside = None,
     out: Annotated[
-        Path | None, typer.Option("--out", "-o", help="The file; DIR/report.html if left out.")
+        Path | None,
+        typer.Option("--out", "-o", help="The file; else DIR/report.html, or OTHER/beside.html."),
     ] = None,
 ) -> None:
-    """Write a run as one HTML file that needs no server and no network."""
+    """Write a run, or two side by side, as one HTML file that needs no server and no network."""
     from atron.monitor.web.report import write_report
 
-    log = Log(folder)
-    print(write_report(log, out or log.folder / "report.html", _with_progress(log)))
+    logs = [Log(path) for path in (folder, beside) if path]
+    usual = logs[-1].folder / ("beside.html" if beside else "report.html")
+    print(write_report(logs, out or usual, _with_progress))
 
 
 def export(

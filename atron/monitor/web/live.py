@@ -9,20 +9,19 @@ import contextlib
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any
 
-from pydantic import Field, TypeAdapter, ValidationError
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import Response
 
 from atron.base.errors import AtronError
-from atron.base.settings import Settings, explain
 from atron.base.web.page import Page, whole_number
 from atron.monitor.log import NAME, Log
-from atron.monitor.web import way_in
-from atron.monitor.web.replay import STATIC, Replay
-from atron.monitor.web.timeline import Chronicle
+from atron.monitor.web import requests, way_in
+from atron.monitor.web.commands import Command, Commands
+from atron.monitor.web.replay import STATIC, Replay, encodable
+from atron.monitor.web.timeline import Timeline
 
 Control = Callable[[dict[str, Any]], Awaitable[dict[str, Any]]]
 
@@ -31,22 +30,37 @@ SLICE = 0.01  # seconds of reading the log, between which requests are answered
 UNWATCHED, BESIDE_A_RACING_WORLD, WATCHED = 0.01, 0.08, 0.9
 
 
-class Plain(Settings):
-    do: Literal["pause", "resume", "step"]
+class Run:
+    """A folder whose log the page shows. `writer` is the command that runs it, for a branch."""
 
+    def __init__(self, path: Path, writer: Command | None = None) -> None:
+        self.path, self.writer = Path(path).resolve(), writer
+        self.opened_at = 0.0  # When it changes, a browser must forget what it has.
+        self.asked_at = -float("inf")
+        self._readers: tuple[Replay, Timeline] | None = None
 
-class Rate(Settings):
-    do: Literal["rate"]
-    rate: Annotated[float, Field(gt=0)] | None
+    @property
+    def watched(self) -> bool:
+        return time.monotonic() - self.asked_at < 1
 
+    @property
+    def fault(self) -> str | None:
+        ended = self.writer and self.writer.result.done() and self.writer.result.exception()
+        return str(ended) if ended else None
 
-class Intervention(Settings):
-    do: Literal["change"]
-    change: dict[str, Any]
+    def has_log(self) -> bool:
+        return self.path.is_file() or (self.path / NAME).exists()
 
-
-Order = Annotated[Plain | Rate | Intervention, Field(discriminator="do")]
-_ORDER: TypeAdapter[Order] = TypeAdapter(Order)
+    def open(self) -> tuple[Replay, Timeline]:
+        """Begin afresh whenever the folder has come to hold another run."""
+        log = Log(self.path)
+        if self._readers:
+            replay, timeline = self._readers
+            known = max(replay.searched, timeline.tick)
+            if log.header == replay.log.header and log.last_tick >= known:
+                return self._readers
+        self._readers, self.opened_at = (Replay(log), Timeline(log)), time.time()
+        return self._readers
 
 
 class LivePage:
@@ -55,6 +69,8 @@ class LivePage:
     `control` carries a request to the world: {"do": "pause" | "resume" | "step" | "pace"},
     {"do": "rate", "rate": ticks a second or None} or {"do": "change", "change": {...}}.
     It returns {"paused": bool, "rate": float | None}, or raises AtronError.
+
+    A request names its run by `?run=N`: 0 is `folder`, then come `beside` and the page's branches.
     """
 
     def __init__(
@@ -65,19 +81,20 @@ class LivePage:
         host: str = "127.0.0.1",
         token: str | None = None,
         private: bool = False,
+        beside: Path | None = None,
     ) -> None:
         self.world_is_there = False
-        self._folder, self._control = Path(folder), control
-        self._opened: tuple[Replay, Chronicle] | None = None
-        self._run = 0.0  # tells a page that it must forget what it has
+        self._runs = [Run(path) for path in (folder, beside) if path]
+        self._paired = beside is not None
+        self._control = control
         self._pace: dict[str, Any] | None = None
-        self._asked = -float("inf")
         routes = {
+            "GET /runs": self._usual_runs,
             "GET /scene": self._scene,
             "GET /stage": self._stage,
-            "GET /chronicle": self._chronicle,
+            "GET /timeline": self._timeline,
             "GET /scenario.toml": self._scenario,
-            "POST /control": self._steer,
+            "POST /control": self._act,
         }
         self.server = Page(
             STATIC,
@@ -89,6 +106,7 @@ class LivePage:
             way_in=way_in.ADVICE if control else None,
             lifespan=self._working,
         )
+        self._commands = Commands(self.server.access.token)
         self.port = self.server.port
         self.url = self.server.url
         self.welcome = f"Watch at {self.server.address}"
@@ -101,90 +119,125 @@ class LivePage:
     def stop(self) -> None:
         self.server.stop()
 
-    def _open(self) -> tuple[Replay, Chronicle]:
-        """Begin afresh whenever the folder has come to hold another run."""
-        log = Log(self._folder)
-        if self._opened:
-            replay, chronicle = self._opened
-            known = max(replay.searched, chronicle.tick)
-            if log.header == replay.log.header and log.last_tick >= known:
-                return self._opened
-        self._opened, self._run = (Replay(log), Chronicle(log)), time.time()
-        return self._opened
+    def _run(self, request: Request) -> Run:
+        if (number := whole_number(request, "run", 0)) >= len(self._runs):
+            raise AtronError("This page no longer has that branch. `atron view A B` shows it.")
+        return self._runs[number]
+
+    def _is_local(self, run: Run) -> bool:
+        """Whether commands can reach the run, and the browser what they serve."""
+        return self.server.access.loopback and (run.path / "run.json").exists()
+
+    async def _usual_runs(self, request: Request) -> Any:
+        return [0, 1] if self._paired else [0]
 
     async def _scene(self, request: Request) -> Any:
-        self._asked = time.monotonic()
+        run = self._run(request)
+        run.asked_at = time.monotonic()
         world = "none" if not self._control else "there" if self.world_is_there else "gone"
         news: dict[str, Any] = {"world": world, "pace": self._pace, "last": 0, "stage": None}
-        if self._folder.is_file() or (self._folder / NAME).exists():
-            replay = self._open()[0]
+        news |= {"local": self._is_local(run), "fault": run.fault}
+        if run.has_log():
+            replay = run.open()[0]
             last = replay.log.last_tick
-            news |= {"run": self._run, "last": last}
+            news |= {"opened": run.opened_at, "last": last}
             if replay.search(last, 10 * SLICE):
                 tick = min(whole_number(request, "tick", last), last)
                 news |= replay.scene(tick, whole_number(request, "after", 0))
         return news
 
     async def _stage(self, request: Request) -> Any:
-        return self._open()[0].stage(whole_number(request, "tick", 0))
+        return self._run(request).open()[0].stage(whole_number(request, "tick", 0))
 
-    async def _chronicle(self, request: Request) -> Any:
-        replay, chronicle = self._open()
-        if self._duty() == WATCHED:
-            chronicle.read(SLICE)
-        return chronicle.outline(whole_number(request, "tick", chronicle.tick), replay.changes)
+    async def _timeline(self, request: Request) -> Any:
+        replay, timeline = self._run(request).open()
+        if self._reading_share() == WATCHED:
+            timeline.read(SLICE)
+        outline = timeline.outline(whole_number(request, "tick", timeline.tick), replay.changes)
+        return outline | {"fault": timeline.fault and encodable(timeline.fault)}
 
     async def _scenario(self, request: Request) -> Any:
-        replay = self._open()[0]
+        replay = self._run(request).open()[0]
         tick = whole_number(request, "tick", replay.log.last_tick)
         replay.search(min(tick, replay.log.last_tick))
         return Response(replay.scenario_file(tick), media_type="application/toml")
 
-    async def _steer(self, request: Request) -> Any:
-        if not self._control:
+    async def _act(self, request: Request) -> Any:
+        asked, run = requests.read_request(await request.body()), self._run(request)
+        if not isinstance(asked, requests.Inspect | requests.Fork) and not self._steers(run):
             raise AtronError("This is a replay: there is no world to steer.")
-        try:
-            order = _ORDER.validate_json(await request.body())
-        except ValidationError as error:
-            raise AtronError(explain(error)) from None
-        pace = await self._control(order.model_dump())
-        if order.do == "change" and pace["paused"]:  # A change shows in the next tick.
+        if isinstance(asked, requests.ForWorld):
+            return await self._steer(asked.model_dump())
+        if not self._is_local(run):
+            raise AtronError("That needs a run on this machine, and a page on loopback.")
+        return await self._command(asked, run)
+
+    def _steers(self, run: Run) -> bool:
+        return bool(self._control) and run is self._runs[0]
+
+    async def _steer(self, request: dict[str, Any]) -> dict[str, Any]:
+        assert self._control
+        pace = await self._control(request)
+        if request["do"] == "change" and pace["paused"]:  # A change shows in the next tick.
             pace = await self._control({"do": "step"})
         self._pace = pace
         return pace
 
+    async def _command(self, asked: requests.ForCommand, run: Run) -> Any:
+        commands, answer = self._commands, {}
+        match asked:
+            case requests.Inspect(do="mind"):
+                return {"address": await commands.mind(run.path, asked.robot)}
+            case requests.Inspect():
+                return {"ticks": await commands.earlier_selves(run.path, asked.robot)}
+            case requests.Fork():
+                if asked.until <= asked.tick:
+                    raise AtronError("A branch must end after the tick at which it begins.")
+                branch = await commands.fork(run.path, asked.tick, asked.until, asked.settings)
+                self._runs.append(Run(*branch))
+                note, answer = {"from_tick": asked.tick}, {"run": len(self._runs) - 1}
+            case requests.Respawn():
+                earlier = [] if asked.from_tick is None else [f"--from-tick={asked.from_tick}"]
+                options = [*earlier, f"--drift={asked.drift}"]
+                await commands.run("respawn", run.path, asked.robot, *options)
+                note = asked.model_dump(exclude={"do"})
+            case requests.KillOrAdd():
+                await commands.run(asked.do, run.path, asked.robot)
+                note = asked.model_dump(exclude={"do"})
+        if self._steers(run) and self.world_is_there:
+            await self._steer({"do": "change", "change": {"change": "note", "did": asked.do} | note})
+        return answer
+
     @contextlib.asynccontextmanager
     async def _working(self, _: Starlette) -> AsyncIterator[None]:
-        with contextlib.ExitStack() as stack:
+        async with contextlib.AsyncExitStack() as stack:
             if self._control:
-                stack.enter_context(way_in.offered(self._folder, self.server.url_with_token))
+                stack.enter_context(way_in.offered(self._runs[0].path, self.server.url_with_token))
+            stack.push_async_callback(self._commands.close)
             for work in self._keep_reading(), self._keep_pace():
                 stack.callback(asyncio.create_task(work).cancel)
             yield
 
-    @property
-    def _watched(self) -> bool:
-        return time.monotonic() - self._asked < 1
-
-    def _duty(self) -> float:
+    def _reading_share(self) -> float:
         racing = self.world_is_there and self._pace == {"paused": False, "rate": None}
-        if self._control and not self._watched:
+        if self._control and not self._runs[0].watched:
             return 0.0 if racing else UNWATCHED
         return BESIDE_A_RACING_WORLD if racing else WATCHED
 
     async def _keep_reading(self) -> None:
         while True:
-            duty, rest = self._duty(), 0.25
-            with contextlib.suppress(AtronError):  # The page is told when it asks.
-                if duty:
-                    done = self._open()[1].read(SLICE)
-                    rest = max(rest * done, SLICE / duty - SLICE)
-            await asyncio.sleep(rest)
+            share, unfinished = self._reading_share(), 0
+            for number, run in enumerate(self._runs):
+                with contextlib.suppress(AtronError):  # The browser is told when it asks.
+                    if share and (run.watched or number <= self._paired):
+                        unfinished += not run.open()[1].read(SLICE)
+            rest = max(unfinished, 1) * (SLICE / share - SLICE) if share else 0
+            await asyncio.sleep(rest if unfinished else max(rest, 0.25))
 
     async def _keep_pace(self) -> None:
         """Another page, or a world that came back, may have changed the pace."""
         while self._control:
-            if self.world_is_there and (self._watched or not self._pace):
+            if self.world_is_there and (self._runs[0].watched or not self._pace):
                 with contextlib.suppress(AtronError):
                     self._pace = await self._control({"do": "pace"})
             await asyncio.sleep(1 if self._pace else 0.1)

@@ -10,13 +10,14 @@ from typing import Any
 import tomli_w
 
 from atron.base.errors import AtronError
+from atron.base.settings import assign
 from atron.monitor.log import Log
 from atron.monitor.log.lines import Record
 
 STATIC = Path(__file__).with_name("static")
 MOST_FRAMES = 36  # enough for a trail
 MOST_PLACES = 4000  # of robots and things, in all the frames of one answer
-PRELUDE = 6  # trails
+PRELUDE = 6  # the events told after a jump reach back so many trails
 _STRIDE = 5000  # ticks searched for interventions between two looks at the clock
 
 
@@ -26,9 +27,18 @@ def frame(record: Record) -> Record:
     return {key: record[key] for key in record if key != "woke"} | {"events": events}
 
 
-def trail_length(record: Record, places: int) -> int:
-    """How many frames like `record` hold about so many places."""
-    return max(2, min(MOST_FRAMES, places // (1 + len(record["robots"]) + len(record["things"]))))
+def places_in(record: Record) -> int:
+    return 1 + len(record["robots"]) + len(record["things"])
+
+
+def trail_length(record: Record) -> int:
+    """How many frames like `record` go into one answer."""
+    return max(2, min(MOST_FRAMES, MOST_PLACES // places_in(record)))
+
+
+def encodable(text: str) -> str:
+    """`text` with a mark for each byte of a path that is not UTF-8."""
+    return text.encode(errors="surrogateescape").decode(errors="replace")
 
 
 class Replay:
@@ -37,7 +47,14 @@ class Replay:
     def __init__(self, log: Log) -> None:
         self.log = log
         self.changes: list[int] = []
-        self.stages = [0]  # the ticks at which the scenario changed
+        with reading_scenario(log):
+            self.forks = [
+                {"tick": int(fork["tick"]), "settings": dict(fork["settings"])}
+                for fork in log.header.get("forks", ())
+            ]
+        # the ticks at which the scenario changed
+        self.stages = sorted({0, *(fork["tick"] + 1 for fork in self.forks)})
+        self._worlds: list[int] = []  # those at which the log holds a new world
         self.searched = 0
 
     def search(self, last: int, seconds: float = float("inf")) -> bool:
@@ -50,7 +67,8 @@ class Replay:
                 if changes:
                     self.changes.append(record["tick"])
                 if any("scenario" in change for change in changes):
-                    self.stages.append(record["tick"])
+                    bisect.insort(self.stages, record["tick"])
+                    self._worlds.append(record["tick"])
             self.searched = stop
         return self.searched >= last
 
@@ -61,17 +79,17 @@ class Replay:
         if record and record["kind"] == "gap":
             scene = {"gap": [record["from"], record["to"]], "next": record["to"] + 1}
             tick = record["from"] - 1
-        frames = self.frames(tick, after)
+        frames = self._frames(tick, after)
         if frames and frames[0]["tick"] != after + 1:
             scene["prelude"] = self._prelude(frames[0], after)
         return scene | {"stage": self.stage_of(tick), "frames": frames}
 
-    def frames(self, tick: int, after: int = 0, places: int = MOST_PLACES) -> list[Record]:
+    def _frames(self, tick: int, after: int) -> list[Record]:
         """The frames that lead up to `tick` without a hole, leaving out those up to `after`."""
         last = None if tick == after else next(self.log.ticks(tick, tick), None)
         if last is None:
             return []
-        start = max(tick + 1 - trail_length(last, places), after + 1 if after < tick else 1)
+        start = max(tick + 1 - trail_length(last), after + 1 if after < tick else 1)
         frames: list[Record] = []
         for record in self.log.ticks(start, tick):
             if frames and record["tick"] != frames[-1]["tick"] + 1:
@@ -83,7 +101,7 @@ class Replay:
         """What happened shortly before the frame `first`, for a stream of events after a jump."""
         tick = first["tick"]
         start = max(
-            tick - PRELUDE * trail_length(first, MOST_PLACES), after + 1 if after < tick else 1
+            tick - PRELUDE * trail_length(first), after + 1 if after < tick else 1
         )
         told = ("tick", "weather", "night", "events")
         return [
@@ -94,18 +112,22 @@ class Replay:
         return self.stages[bisect.bisect(self.stages, tick) - 1]
 
     def scenario(self, tick: int) -> dict[str, Any]:
-        """The run's scenario, with the world as it was at `tick`."""
+        """The run's scenario, with the world and the minds' settings as they were at `tick`."""
         scenario = dict(self.log.header["scenario"])
-        stage = self.stage_of(tick)
-        for record in self.log.ticks(stage, stage):
-            for event in record["events"]:
+        for fork in self.forks:
+            if fork["tick"] < tick:  # What a fork does to the world is in the log.
+                values = fork["settings"].items()
+                scenario = assign(scenario, {k: v for k, v in values if k.split(".")[0] == "mind"})
+        for changed in self._worlds[: bisect.bisect(self._worlds, tick)][-1:]:
+            for event in next(self.log.ticks(changed))["events"]:
                 scenario |= event.get("scenario", {}) if event["event"] == "changed" else {}
         return scenario
 
     def stage(self, tick: int) -> dict[str, Any]:
         return {
             "tick": self.stage_of(tick),
-            "name": self.log.folder.resolve().name,
+            "name": encodable(self.log.folder.resolve().name),
+            "forks": self.forks,
             "seed": str(self.log.header["seed"]),  # JavaScript would round a large one
             "scenario": self.scenario(tick) | {"schedule": []},
         }
@@ -113,7 +135,7 @@ class Replay:
     def scenario_file(self, tick: int) -> str:
         """That scenario as TOML which `atron run` loads."""
         scenario = self.scenario(tick)
-        with trusting_scenario(self.log):
+        with reading_scenario(self.log):
             scenario["schedule"] = [  # What has changed this world must not change it again.
                 entry
                 for entry in scenario.get("schedule", ())
@@ -123,8 +145,8 @@ class Replay:
 
 
 @contextlib.contextmanager
-def trusting_scenario(log: Log) -> Iterator[None]:
-    """The monitor does not know a scenario's whole shape, so it learns of damage by stumbling."""
+def reading_scenario(log: Log) -> Iterator[None]:
+    """The monitor has no schema of a scenario, so a damaged one shows only as it is used."""
     try:
         yield
     except (AttributeError, LookupError, TypeError, ValueError):
