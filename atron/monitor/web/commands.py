@@ -12,13 +12,13 @@ import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import orjson
 
 from atron.base.errors import AtronError
 from atron.base.web.access import TOKEN_VARIABLE
 
-MOST_MIND_VIEWS = 4  # Opening one more closes the one that was asked for longest ago.
 # The `atron` command, made to end with its parent. -P keeps the working folder off its path.
 _PROGRAM = (
     "import runpy, signal; from atron.base.forking import die_with; "
@@ -38,7 +38,7 @@ class Command:
 
     async def address(self) -> str:
         """Wait for the first address that it prints."""
-        while not (found := re.search(rb"(http://[^\s#]+)\S*\s", self._output)):
+        while not (found := re.search(rb"(http://[^/]+/)", self._output)):
             await self.poll()
         return found[1].decode()
 
@@ -70,7 +70,7 @@ class Command:
 class Commands:
     def __init__(self, token: str) -> None:
         self._token = token
-        self._minds: dict[tuple[Path, str], Command] = {}
+        self._minds: dict[Path, Command] = {}  # One view serves all robots of a run.
         self._fork: Command | None = None
         self._starting = asyncio.Lock()
 
@@ -85,13 +85,10 @@ class Commands:
     async def mind(self, folder: Path, robot: str) -> str:
         """The address, with this page's token, of the view of a robot's mind."""
         async with self._starting:
-            view = self._minds.pop((folder, robot), None)
+            view = self._minds.get(folder)
             if view is None or view.result.done():
-                view = await self._start("mind", folder, robot, "--port=0")
-            self._minds[folder, robot] = view
-            if len(self._minds) > MOST_MIND_VIEWS:
-                await self._minds.pop(next(iter(self._minds))).stop()
-        return f"{await view.address()}#token={self._token}"
+                view = self._minds[folder] = await self._start("mind", folder, robot, "--port=0")
+        return f"{await view.address()}?robot={quote(robot)}#token={self._token}"
 
     async def fork(
         self, folder: Path, tick: int, until: int, settings: list[str]

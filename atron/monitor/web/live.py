@@ -8,9 +8,11 @@ import asyncio
 import contextlib
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import orjson
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import Response
@@ -47,6 +49,14 @@ class Run:
     def fault(self) -> str | None:
         ended = self.writer and self.writer.result.done() and self.writer.result.exception()
         return str(ended) if ended else None
+
+    @cached_property
+    def in_process(self) -> bool | None:
+        """As its run.json says; None for a log alone, as a further monitor or Compose keeps."""
+        try:
+            return bool(orjson.loads((self.path / "run.json").read_bytes()).get("in_process"))
+        except (OSError, ValueError, AttributeError):
+            return None
 
     def has_log(self) -> bool:
         return self.path.is_file() or (self.path / NAME).exists()
@@ -89,7 +99,6 @@ class LivePage:
         self._control = control
         self._pace: dict[str, Any] | None = None
         routes = {
-            "GET /runs": self._usual_runs,
             "GET /scene": self._scene,
             "GET /stage": self._stage,
             "GET /timeline": self._timeline,
@@ -124,19 +133,20 @@ class LivePage:
             raise AtronError("This page no longer has that branch. `atron view A B` shows it.")
         return self._runs[number]
 
-    def _is_local(self, run: Run) -> bool:
-        """Whether commands can reach the run, and the browser what they serve."""
-        return self.server.access.loopback and (run.path / "run.json").exists()
-
-    async def _usual_runs(self, request: Request) -> Any:
-        return [0, 1] if self._paired else [0]
+    def _offered(self, run: Run) -> list[str]:
+        """The commands that can reach a run. Off loopback no browser could reach a mind's view."""
+        if not self.server.access.loopback or run.in_process is None:
+            return []
+        if run.in_process:
+            return ["fork"]
+        return ["fork", "mind", *["kill", "respawn", "earlier", "add"] * self._steers(run)]
 
     async def _scene(self, request: Request) -> Any:
         run = self._run(request)
         run.asked_at = time.monotonic()
         world = "none" if not self._control else "there" if self.world_is_there else "gone"
         news: dict[str, Any] = {"world": world, "pace": self._pace, "last": 0, "stage": None}
-        news |= {"local": self._is_local(run), "fault": run.fault}
+        news |= {"commands": self._offered(run), "paired": self._paired, "fault": run.fault}
         if run.has_log():
             replay = run.open()[0]
             last = replay.log.last_tick
@@ -164,12 +174,12 @@ class LivePage:
 
     async def _act(self, request: Request) -> Any:
         asked, run = requests.read_request(await request.body()), self._run(request)
-        if not isinstance(asked, requests.Inspect | requests.Fork) and not self._steers(run):
-            raise AtronError("This is a replay: there is no world to steer.")
         if isinstance(asked, requests.ForWorld):
+            if not self._steers(run):
+                raise AtronError("This is a replay: there is no world to steer.")
             return await self._steer(asked.model_dump())
-        if not self._is_local(run):
-            raise AtronError("That needs a run on this machine, and a page on loopback.")
+        if asked.do not in self._offered(run):
+            raise AtronError("This page cannot reach the folder or the robots of this run.")
         return await self._command(asked, run)
 
     def _steers(self, run: Run) -> bool:

@@ -32,7 +32,7 @@ export function drawThings(pen, scene, camera, size) {
   }
 }
 
-export function drawRobots(pen, robots, size, followed) {
+export function drawRobots(pen, robots, size) {
   const standing = [...robots].sort(([, a], [, b]) => a.at[1] - b.at[1]);
   for (const [name, { at, absent, load }] of standing) {
     pen.globalAlpha = absent ? 0.6 : 1;
@@ -41,13 +41,19 @@ export function drawRobots(pen, robots, size, followed) {
     if (load > 0.02) put(pen, "sack", () => SACK, [at[0] + 0.45 * size, at[1] + 0.2 * size], sack);
   }
   pen.globalAlpha = 1;
-  const room = new Room();
-  const height = Math.round(Math.max(9, Math.min(14, 0.42 * size)));
-  for (const [name, { at: [x, y], absent }] of [...robots].sort(([a], [b]) => (b === followed) - (a === followed))) {
-    const below = y + size / 2 + height / 2;
-    if (room.claim(x, below, 0.62 * height * name.length, height)) {
-      label(pen, name, x, below, height, absent ? "#6c727c" : INK);
-    }
+}
+
+/** `names` come from `Names.place`. One that had to move aside has its robot's colour, and a line to it. */
+export function drawNames(pen, names, robots, size, height) {
+  for (const { name, at, moved } of names) {
+    const from = robots.get(name).at;
+    const far = Math.hypot(at[0] - from[0], at[1] - from[1]);
+    if (!moved || far < 0.4 * size + 0.7 * height) continue;
+    trace(pen, [0.4 * size, far - 0.7 * height].map((way) => from.map((start, axis) => start + ((at[axis] - start) * way) / far)));
+    stroke(pen, 1.2, robotColour(name));
+  }
+  for (const { name, at, moved } of names) {
+    label(pen, name, ...at, height, robots.get(name).absent ? "#6c727c" : moved ? robotColour(name) : INK);
   }
 }
 
@@ -65,17 +71,4 @@ export function drawMarks(pen, scene, robots, size) {
     label(pen, mark[0], x - 0.6 * size, y - size * (0.1 + 0.6 * age), Math.round(0.6 * size), mark[1]);
   }
   pen.globalAlpha = 1;
-}
-
-/** Space on the screen, given to whoever asks first, so that no text covers another. */
-export class Room {
-  #taken = [];
-
-  claim(x, y, width, height) {
-    const free = this.#taken.every(
-      ([u, v, w, h]) => 2 * Math.abs(x - u) >= width + w || 2 * Math.abs(y - v) >= height + h,
-    );
-    if (free) this.#taken.push([x, y, width, height]);
-    return free;
-  }
 }

@@ -1,6 +1,6 @@
 // Each robot's traits as bars. The robot that has most of a trait is marked.
 
-import { byId, element, entry, write } from "./shared/dom.js";
+import { element, entry, write } from "./shared/dom.js";
 import { number, say } from "./shared/language.js";
 import { robotButton } from "./words.js";
 
@@ -14,17 +14,17 @@ const TRAITS = [
 ];
 
 export class Characters {
-  #shape = null;
+  #layout = null;
   #cells = [];
 
-  constructor(field) {
-    this.field = field;
+  constructor(table, follow) {
+    Object.assign(this, { table, follow });
   }
 
   show(moment, robots) {
-    const shape = JSON.stringify([robots, say("home")]);
-    if (shape !== this.#shape) this.#build(robots);
-    this.#shape = shape;
+    const layout = JSON.stringify([robots, say("home")]);
+    if (layout !== this.#layout) this.#build(robots);
+    this.#layout = layout;
     TRAITS.forEach(([trait, , format], column) => {
       const values = robots.map((robot) => entry(moment?.traits, robot)?.[trait]);
       const most = Math.max(0, ...values.filter(Boolean));
@@ -42,10 +42,10 @@ export class Characters {
     const heads = TRAITS.map(([trait, meaning]) => element("th", { scope: "col", title: say(meaning) }, say(trait)));
     this.#cells = robots.map(() => TRAITS.map(() => element("td")));
     const rows = robots.map((name, row) =>
-      element("tr", {}, element("th", { scope: "row" }, robotButton(name, this.field)), ...this.#cells[row]),
+      element("tr", {}, element("th", { scope: "row" }, robotButton(name, this.follow)), ...this.#cells[row]),
     );
     for (const row of rows) row.querySelector("button").tabIndex = -1; // The table of words has them.
-    byId("characters").replaceChildren(
+    this.table.replaceChildren(
       element("thead", {}, element("tr", {}, element("th"), ...heads)),
       element("tbody", {}, ...rows),
     );

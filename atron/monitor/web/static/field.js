@@ -1,9 +1,10 @@
 // The picture of the field: ground, light, actors, weather and speech, in that order.
 
-import { drawMarks, drawRobots, drawThings, drawTrails } from "./actors.js";
+import { drawMarks, drawNames, drawRobots, drawThings, drawTrails } from "./actors.js";
 import { Camera } from "./camera.js";
 import { penFor } from "./shared/dom.js";
 import { Ground } from "./ground.js";
+import { Layout, Names } from "./labels.js";
 import { named } from "./shared/language.js";
 import { clamp, label, stroke } from "./shared/paint.js";
 import { Sky, drawLight, drawWeather } from "./sky.js";
@@ -17,6 +18,7 @@ export class Field extends EventTarget {
   followed = null; // a robot's name
   #ground = new Ground();
   #sky = new Sky();
+  #names = new Names();
   #due = false;
 
   constructor(canvas, scene) {
@@ -35,11 +37,9 @@ export class Field extends EventTarget {
   }
 
   follow(name) {
-    if (name === this.followed) return;
     this.followed = name;
     if (name) this.camera.zoomBy(Math.max(this.camera.zoom > 1 ? 1 : 1.6, FOLLOWING_SCALE / this.camera.scale));
     this.redraw();
-    this.dispatchEvent(new Event("follow"));
   }
 
   /** The robot under a screen point, or null. */
@@ -104,9 +104,11 @@ export class Field extends EventTarget {
     drawTrails(pen, scene, camera, robots, size);
     drawHearing(pen, scene, robots, size, followed);
     drawThings(pen, scene, camera, size + 2);
-    drawRobots(pen, robots, size, followed);
+    drawRobots(pen, robots, size);
     drawMarks(pen, scene, robots, size);
     overGround(() => drawWeather(pen, this.#sky, scene, camera, robots));
-    drawBubbles(pen, scene, camera, robots, size, followed);
+    const [layout, letters] = [new Layout(), Math.round(clamp(0.42 * size, 9, 14))];
+    drawNames(pen, this.#names.place(layout, camera, robots, size, letters, followed), robots, size, letters);
+    drawBubbles(pen, layout, scene, camera, robots, size, followed);
   }
 }

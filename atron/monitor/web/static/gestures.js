@@ -1,29 +1,39 @@
-// Looking around the field: drag, pinch, wheel and keys. A tap is handed on.
+// Looking around the fields, which move together: drag, pinch, wheel and keys. A tap is handed on.
 
 import { byId } from "./shared/dom.js";
 
 const TAP = 5; // pixels that a finger may slip
 export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
-export function wireGestures(field, tapped) {
-  const { canvas, camera } = field;
-  const fingers = new Map();
-  let travelled = 0;
-
+export function wireGestures(fields, follow, tapped) {
   const zoom = (factor, pivot) => {
-    camera.zoomBy(factor, pivot);
-    field.redraw();
+    for (const field of fields) {
+      field.camera.zoomBy(factor, pivot);
+      field.redraw();
+    }
   };
-  const pan = (right, down) => {
-    field.follow(null);
+  const pan = ({ camera }, right, down) => {
+    follow(null);
     camera.pan(right, down);
-    field.redraw();
+    for (const field of fields) {
+      field.camera.lookAt(camera.middle);
+      field.redraw();
+    }
   };
   const fit = () => {
-    field.follow(null);
+    follow(null);
     zoom(0);
   };
+  for (const field of fields) listen(field, zoom, (...by) => pan(field, ...by), (point) => tapped(field, point));
+  byId("closer").onclick = () => zoom(1.5);
+  byId("farther").onclick = () => zoom(1 / 1.5);
+  byId("fit").onclick = fit;
+  return { zoom, fit };
+}
 
+function listen({ canvas, camera }, zoom, pan, tapped) {
+  const fingers = new Map();
+  let travelled = 0;
   canvas.onpointerdown = (event) => {
     canvas.setPointerCapture(event.pointerId);
     fingers.set(event.pointerId, [event.offsetX, event.offsetY]);
@@ -52,8 +62,4 @@ export function wireGestures(field, tapped) {
     else return;
     event.preventDefault();
   };
-  byId("closer").onclick = () => zoom(1.5);
-  byId("farther").onclick = () => zoom(1 / 1.5);
-  byId("fit").onclick = fit;
-  return { zoom, fit };
 }

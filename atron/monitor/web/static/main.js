@@ -1,95 +1,99 @@
-// The page: a player feeds the field, the table of words, the charts and the stream of events.
+// The page: a player feeds a view of each run, and the charts.
 
-import { Characters } from "./characters.js";
 import { Charts } from "./charts.js";
-import { byId, write } from "./shared/dom.js";
-import { Field } from "./field.js";
+import { RobotCard, wireCommands } from "./commands.js";
+import { describeFork } from "./events.js";
 import { wireGestures } from "./gestures.js";
-import { Hands } from "./hands.js";
-import { addJapanese, number, say, wireLanguage } from "./shared/language.js";
 import { JAPANESE } from "./japanese.js";
-import { stored } from "./shared/server.js";
 import { Player } from "./player.js";
-import { Server, Stored } from "./source.js";
-import { Stream } from "./stream.js";
+import { Run } from "./run.js";
+import { byId, write } from "./shared/dom.js";
+import { addJapanese, say, wireLanguage } from "./shared/language.js";
+import { stored } from "./shared/server.js";
+import { Server, Stored, showBeside } from "./source.js";
 import { showSummary } from "./summary.js";
+import { Tools } from "./tools.js";
 import { wireTransport } from "./transport.js";
-import { WordTable } from "./words.js";
+import { View } from "./view.js";
 
 addJapanese(JAPANESE);
-const player = new Player(stored ? new Stored(stored) : new Server(), new URLSearchParams(location.search).get("tick"));
-const field = new Field(byId("field"), player.scene);
-const hands = new Hands(player, field);
-const [words, characters, stream] = [new WordTable(field), new Characters(field), new Stream(field)];
+const query = new URLSearchParams(location.search);
+const beside = Number(query.get("beside"));
+const sources = stored?.runs.map((digest) => new Stored(digest)) ?? (beside ? [0, beside] : [0]).map((run) => new Server(run));
+const player = new Player(sources.map((source) => new Run(source)), query.get("tick"));
+document.body.classList.toggle("paired", sources.length > 1);
+
+/** The element for the first run, and a copy of it for the second. */
+function oneForEachRun(selector) {
+  const first = document.querySelector(selector);
+  if (sources.length === 1) return [first];
+  const second = first.cloneNode(true);
+  second.querySelector("canvas")?.removeAttribute("id");
+  first.after(second);
+  return [first, second];
+}
+
+const [frames, panels] = [oneForEachRun(".view"), oneForEachRun("aside")];
+const views = player.runs.map((run, index) => new View(run, player, frames[index], panels[index], follow));
+const fields = views.map((view) => view.field);
+const cards = views.map((view) => new RobotCard(view, () => follow(null)));
+const tools = new Tools(player, views[0]);
 const charts = new Charts(player);
 const transport = wireTransport(player);
-const view = wireGestures(field, (point) => hands.tap(point));
+const camera = wireGestures(fields, follow, (field, point) => tools.dropAt(field, point) || follow(field.robotAt(point)));
+wireCommands(player);
 
-function showMeasures() {
-  const { chronicle, stage, scene, news } = player;
-  const frame = scene.frames.at(-1);
-  const robots = Object.keys(frame?.robots ?? {});
-  words.show(chronicle?.moment, robots, Object.keys(stage?.scenario.things ?? {}));
-  characters.show(chronicle?.moment, robots);
-  charts.show();
-  const tick = chronicle?.moment?.tick;
-  const behind = chronicle?.read < 0.9 * news.last - 1000;
-  const reading = behind && say("reading the log: {0}%", Math.floor((100 * chronicle.read) / news.last));
-  write(byId("as-of"), reading || (tick ? say("at tick {0}", number(tick)) : ""));
-  const absent = new Set(frame?.absent);
-  for (const button of document.querySelectorAll("[data-robot]")) {
-    button.classList.toggle("absent", absent.has(button.dataset.robot));
-    button.ariaPressed = button.dataset.robot === field.followed;
-  }
+function follow(name) {
+  if (name === fields[0].followed) return;
+  for (const field of fields) field.follow(name);
+  showAll();
 }
 
 function showAll() {
   if (stored) showSummary(stored, player);
-  if (player.stage) {
-    write(byId("run"), `${player.stage.name} · ${say("seed {0}", player.stage.seed)}`);
-    document.title = `${player.stage.name} · Atron`;
+  const stages = player.runs.map((run) => run.stage).filter(Boolean);
+  if (stages.length) {
+    const [{ seed, forks }, names] = [stages[0], stages.map((stage) => stage.name).join(" | ")];
+    const origin = stages.length > 1 ? [] : [say("seed {0}", seed), ...forks.map(describeFork)];
+    write(byId("run"), [names, ...origin].join(" · "));
+    document.title = `${names} · Atron`;
   }
-  field.redraw();
-  hands.show();
-  stream.show();
-  showMeasures();
+  for (const part of [...views, ...cards, tools, charts]) part.show();
 }
 
-player.addEventListener("stage", () => {
-  field.stage(player.stage.scenario);
-  showAll();
-});
-player.addEventListener("moved", () => field.redraw());
-player.addEventListener("frames", ({ detail }) => stream.add(detail, player.cursor === null));
-player.addEventListener("chronicle", showMeasures);
-field.addEventListener("follow", showAll);
+for (const run of player.runs) run.addEventListener("stage", showAll);
+player.addEventListener("news", () => player.news.paired && !query.has("beside") && showBeside(1));
+byId("alone").hidden = Boolean(stored) || !beside;
+byId("alone").onclick = () => showBeside(0);
+byId("help").onclick = () => byId("keys").showModal();
 wireLanguage(() => {
   showAll();
   player.hurry();
 });
-byId("help").onclick = () => byId("keys").showModal();
 
 const KEYS = {
   " ": transport.toggle,
   ".": () => transport.step(1),
   ",": () => transport.step(-1),
-  "+": () => view.zoom(1.5),
-  "=": () => view.zoom(1.5),
-  "-": () => view.zoom(1 / 1.5),
-  0: view.fit,
+  "+": () => camera.zoom(1.5),
+  "=": () => camera.zoom(1.5),
+  "-": () => camera.zoom(1 / 1.5),
+  0: camera.fit,
   f: () => {
-    const robots = Object.keys(player.scene.frame?.robots ?? {});
-    field.follow(robots[robots.indexOf(field.followed) + 1] ?? null);
+    const robots = Object.keys(player.leader.scene.frame?.robots ?? {});
+    follow(robots[robots.indexOf(fields[0].followed) + 1] ?? null);
   },
+  m: () => cards[0].openMind(),
   Escape: () => {
-    hands.take(null);
-    field.follow(null);
+    tools.take(null);
+    follow(null);
   },
   "?": byId("help").onclick,
 };
 addEventListener("keydown", (event) => {
   const taken = event.key === " " && event.target.matches("button, select, summary, [type=checkbox]");
-  if (taken || !(event.key in KEYS) || event.ctrlKey || event.metaKey || event.altKey || byId("keys").open) return;
+  const modified = event.ctrlKey || event.metaKey || event.altKey;
+  if (taken || modified || !(event.key in KEYS) || document.querySelector("dialog[open]")) return;
   event.preventDefault();
   KEYS[event.key]();
 });

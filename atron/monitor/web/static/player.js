@@ -1,6 +1,5 @@
-// The page's clock: it follows the newest tick, or plays the log, and keeps the scene filled.
+// The page's clock: it follows the newest tick, or plays the log, and keeps one or two runs at that tick.
 
-import { Scene } from "./scene.js";
 import { Refusal } from "./shared/server.js";
 
 // Milliseconds between two questions to the server.
@@ -12,11 +11,7 @@ const MEASURES = 800;
 const GROWING = 1500; // a log that grew this lately is still being written
 
 export class Player extends EventTarget {
-  scene = new Scene();
-  news = { last: 0, world: "none" }; // the server's last answer
   fault = null; // "server" while there is no answer, or the server's complaint
-  stage = null; // the seed and the scenario at the tick shown
-  chronicle = null; // the measures up to it
   cursor = null; // the tick to show, or null for the newest
   playing = false;
   speed = 20; // ticks a second, while playing the log
@@ -25,10 +20,25 @@ export class Player extends EventTarget {
   #wake = () => {};
   #grew = -Infinity;
 
-  constructor(source, tick) {
+  /** Only the first of `runs` can have a world to steer. */
+  constructor(runs, tick) {
     super();
-    this.source = source;
+    this.runs = runs;
     this.cursor = tick >= 1 ? Math.min(tick, Number.MAX_SAFE_INTEGER) : null;
+  }
+
+  /** The run that the other keeps in step with: the live one, or else the longer. */
+  get leader() {
+    const [first, second] = this.runs;
+    return first.news.world === "none" && second?.news.last > first.news.last ? second : first;
+  }
+
+  get news() {
+    return this.leader.news;
+  }
+
+  get tick() {
+    return this.leader.scene.newest;
   }
 
   get moving() {
@@ -39,6 +49,11 @@ export class Player extends EventTarget {
   /** Whether the controls reach a world, as opposed to playing its log. */
   get steering() {
     return this.cursor === null && this.news.world !== "none";
+  }
+
+  /** Whether that world is there to be changed. */
+  get canIntervene() {
+    return this.steering && this.news.world === "there" && !this.fault;
   }
 
   seek(tick) {
@@ -52,19 +67,23 @@ export class Player extends EventTarget {
   play(playing) {
     const atEnd = (this.cursor ?? Infinity) >= this.news.last;
     this.playing = playing;
-    this.seek(playing && atEnd ? 1 : (this.cursor ?? this.scene.newest));
+    this.seek(playing && atEnd ? 1 : (this.cursor ?? this.tick));
   }
 
   /** Send a request to the world. Returns whether it was granted. */
   async steer(request) {
     try {
-      this.news.pace = await this.source.control(request);
+      this.news.pace = await this.runs[0].source.control(request);
       this.hurry();
       return true;
     } catch (error) {
-      this.#tell("refused", error instanceof Refusal ? error.text : null);
+      this.complain(error);
       return false;
     }
+  }
+
+  complain(error) {
+    this.dispatchEvent(new CustomEvent("refused", { detail: error instanceof Refusal ? error.text : null }));
   }
 
   /** Ask the server now. */
@@ -86,51 +105,37 @@ export class Player extends EventTarget {
       } catch (error) {
         this.fault = error instanceof Refusal ? error.text : "server";
       }
-      this.#tell("news");
+      this.dispatchEvent(new Event("news"));
       if (!this.#hurried) await new Promise((wake) => setTimeout((this.#wake = wake), rest));
     }
   }
 
   #playOn(elapsed) {
     const { next = 0 } = this.news; // the log may have no tick before this one
-    this.cursor = Math.max(this.cursor + (this.speed * elapsed) / 1000, next > this.scene.newest + 1 ? next : 0);
+    this.cursor = Math.max(this.cursor + (this.speed * elapsed) / 1000, next > this.tick + 1 ? next : 0);
     if (this.cursor >= this.news.last) [this.cursor, this.playing, this.#measured] = [null, false, 0];
   }
 
+  /** Returns the milliseconds until it should ask again. */
   async #ask() {
-    const { source, scene } = this;
-    const at = this.cursor === null ? {} : { tick: Math.floor(this.cursor) };
-    const news = await source.scene({ ...at, after: scene.newest });
-    const another = this.stage !== null && news.run !== this.news.run;
-    if (this.news.last && news.last > this.news.last) this.#grew = performance.now();
-    this.news = news;
-    if (another) {
-      [this.stage, this.#measured, scene.frames] = [null, 0, []];
-      return 0;
-    }
-    if (news.stage === null) return news.last ? 0 : RETRY; // The log is being opened, or has not begun.
-    if (news.stage !== this.stage?.tick) {
-      this.stage = await source.stage(news.stage);
-      this.#tell("stage");
-    }
-    let rest = this.playing ? SMOOTH : IDLE;
-    if (scene.racing || news.frames.length) this.#tell("moved");
-    scene.racing = false;
-    if (news.frames.length) {
-      const follows = scene.add(news.frames, 1.7 * SMOOTH);
-      scene.racing = !follows && (this.cursor === null || this.playing);
-      this.#tell("frames", { frames: [...(news.prelude ?? []), ...news.frames], follows });
-      rest = follows || this.cursor !== null ? SMOOTH : RACING;
-    }
-    if (performance.now() - this.#measured > (scene.racing ? 2 : 1) * MEASURES || !this.#measured) {
+    const { leader, cursor } = this;
+    const { last } = leader.news;
+    const at = cursor === null ? {} : { tick: Math.floor(cursor) };
+    const show = (run, when) => run.show(when, 1.7 * SMOOTH, cursor === null || this.playing);
+    const motion = await show(leader, at);
+    if (last && leader.news.last > last) this.#grew = performance.now();
+    if (motion === "unopened") return leader.news.last ? 0 : RETRY;
+    const other = this.runs.find((run) => run !== leader);
+    const inStep = leader.news.gap ? at : { tick: leader.scene.newest };
+    if (other) await show(other, inStep);
+    if (leader !== this.leader) return 0;
+    const due = performance.now() - this.#measured > (leader.scene.racing ? 2 : 1) * MEASURES;
+    if (due || !this.#measured || !leader.timeline) {
       if (!this.#hurried) this.#measured = performance.now(); // else it is for a tick already left
-      this.chronicle = await source.chronicle(at);
-      this.#tell("chronicle");
+      await leader.measure(at);
+      await other?.measure({ tick: leader.timeline.moment?.tick ?? 0 });
     }
-    return rest;
-  }
-
-  #tell(what, detail) {
-    this.dispatchEvent(new CustomEvent(what, { detail }));
+    if (motion === "still") return this.playing ? SMOOTH : IDLE;
+    return motion === "glided" || cursor !== null ? SMOOTH : RACING;
   }
 }

@@ -1,31 +1,43 @@
-// The head of a report: the run's closing figures, its interventions, and how to repeat it.
+// The head of a report: each run's closing figures, its interventions, and its scenario.
 
+import { figure } from "./charts.js";
+import { describeFork, sentence } from "./events.js";
 import { byId, element } from "./shared/dom.js";
 import { number, say } from "./shared/language.js";
-import { sentence } from "./stream.js";
 
-export function showSummary({ summary, changes, scenario, version }, player) {
-  const { ticks, robots, kinds, early, late, missed_ticks: missed } = summary;
-  const ratio = (half) => (half.harm_per_food === null ? "–" : number(half.harm_per_food, 3));
-  const figures = [
-    [number(summary.lexicon_score, 2), say("lexicon score; chance is {0}", number(1 / (kinds.length || 1), 2))],
-    [number(summary.distinct_words), say("distinct words for {0} kinds", kinds.length)],
-    [`${ratio(early)} → ${ratio(late)}`, say("harm per food, first and second half")],
-    [number(summary.said), say("words said")],
-    [number(ticks), say("ticks, with {0} robots", robots.length)],
-    ...(missed ? [[number(missed), say("ticks are missing from the log")]] : []),
-  ];
+export function showSummary({ runs, version }, player) {
+  const card = (label, text, title = "") =>
+    element("div", { title }, ...runs.map(({ summary }) => element("b", {}, text(summary))), label);
+  const cards = runs[0].timeline.charts
+    .filter(({ name }) => name in runs[0].summary)
+    .map((measure) => card(say(measure.label), (summary) => figure(measure, summary, summary.over_gap), say(measure.description)));
+  const gaps = runs
+    .filter(({ summary }) => summary.missed_ticks)
+    .map(({ summary, stages }) => element("p", {}, say("* The log of {0} lacks {1} ticks. The marked figures leave them out.", stages[0].name, number(summary.missed_ticks))));
+  byId("summary").replaceChildren(
+    ...cards,
+    card(say("Robots"), (summary) => number(summary.robots.length)),
+    card(say("Ticks"), (summary) => number(summary.ticks)),
+    ...gaps,
+    ...runs.map((run) => details(run, version, player)),
+  );
+  byId("summary").hidden = false;
+}
+
+function details({ changes, scenarios, stages: [{ name, seed, forks }] }, version, player) {
+  const told = [
+    ...forks.map((fork) => [fork.tick, describeFork(fork)]),
+    ...changes.map((change) => [change.tick, sentence(change)]),
+  ].sort(([a], [b]) => a - b);
   const seek = (tick) => element("button", { onclick: () => player.seek(tick) }, `${say("tick")} ${number(tick)}`);
-  const file = `data:application/toml,${encodeURIComponent(scenario)}`;
-  const how = element(
+  const file = (when, label) =>
+    element("a", { href: `data:application/toml,${encodeURIComponent(scenarios[when])}`, download: "scenario.toml" }, label);
+  return element(
     "details",
     {},
-    element("summary", {}, say("Scenario and interventions")),
-    element("ul", {}, ...changes.map((change) => element("li", {}, seek(change.tick), " ", sentence(change)))),
-    element("p", {}, `Atron ${version} · `, element("a", { href: file, download: "scenario.toml" }, say("the scenario at the start"))),
-    element("pre", {}, `# atron run scenario.toml --seed ${player.stage?.seed}\n\n${scenario}`),
+    element("summary", {}, say("{0}: scenario and interventions", name)),
+    element("ul", {}, ...told.map(([tick, text]) => element("li", {}, seek(tick), " ", text))),
+    element("p", {}, `Atron ${version} · ${say("seed {0}", seed)} · `, file("start", say("the scenario at the start")), " · ", file("end", say("the scenario at the end"))),
+    element("pre", {}, `# ${say("the scenario at the end")}\n\n${scenarios.end}`),
   );
-  const cards = figures.map(([figure, meaning]) => element("div", {}, element("b", {}, figure), meaning));
-  byId("summary").replaceChildren(...cards, how);
-  byId("summary").hidden = false;
 }

@@ -2,6 +2,7 @@
 
 import { byId, element, write } from "./shared/dom.js";
 import { number, say } from "./shared/language.js";
+import { stored } from "./shared/server.js";
 
 const RATES = [1, 5, 10, 20, 50, 200, 1000];
 const FULL = "full"; // a world's own top speed; a log is then played in half a minute
@@ -16,8 +17,8 @@ export function wireTransport(player) {
   const step = (ticks) => {
     if (player.steering && ticks > 0) return player.steer({ do: "step" });
     player.playing = false;
-    const { cursor, scene, news: { next = 0 } } = player;
-    const from = next > scene.newest + 1 ? scene.newest : Math.floor(cursor ?? scene.newest); // across a hole
+    const { cursor, tick, news: { next = 0 } } = player;
+    const from = next > tick + 1 ? tick : Math.floor(cursor ?? tick); // across a hole
     return player.seek(ticks > 0 ? Math.max(from + 1, next) : from - 1);
   };
   play.onclick = toggle;
@@ -47,12 +48,12 @@ export function wireTransport(player) {
   }
 
   player.addEventListener("news", () => {
-    const { news, scene, cursor, moving } = player;
+    const { news, leader: { scene }, cursor, moving } = player;
     if (scrubber.max !== `${news.last}`) scrubber.max = news.last;
     scrubber.value = cursor ?? news.last;
     play.classList.toggle("moving", moving);
     play.title = play.ariaLabel = say(moving ? "Pause" : "Play");
-    byId("now").hidden = player.source.kept;
+    byId("now").hidden = Boolean(stored);
     byId("now").disabled = cursor === null;
     showSpeed();
     showState(player);
@@ -70,10 +71,12 @@ export function wireTransport(player) {
   return { toggle, step };
 }
 
-function showState({ news, fault, steering, moving, source, chronicle }) {
-  let [state, notice] = [steering ? (moving ? "live" : "paused") : "replay", chronicle?.fault ?? ""];
-  if (news.gap) notice = say("Ticks {0} to {1} are missing from the log.", ...news.gap.map((tick) => number(tick)));
-  if (source.kept) state = "report";
+function showState({ news, fault, steering, moving, runs }) {
+  const trouble = runs.flatMap((run) => [run.news.fault, run.timeline?.fault]).find(Boolean);
+  const gap = runs.find((run) => run.news.gap)?.news.gap;
+  let [state, notice] = [steering ? (moving ? "live" : "paused") : "replay", trouble ?? ""];
+  if (gap) notice = say("Ticks {0} to {1} are missing from the log.", ...gap.map((tick) => number(tick)));
+  if (stored) state = "report";
   else if (fault && fault !== "server") [state, notice] = ["gone", fault];
   else if (fault && news.world === "none") [state, notice] = ["gone", say("The server is gone. Reconnecting…")];
   else if (!fault && news.stage === null) [state, notice] = ["waiting", say(news.last ? "Opening the log…" : "Waiting for the world…")];

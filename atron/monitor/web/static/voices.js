@@ -1,13 +1,13 @@
 // Speech on the field: a bubble for each word, and a line to each robot that heard it.
 
-import { Room } from "./actors.js";
 import { spell } from "./shared/language.js";
 import { drawLook, lookOf, robotColour } from "./shared/looks.js";
-import { FONT, INK, clamp, disc, stamp, stroke } from "./shared/paint.js";
+import { FONT, INK, clamp, disc, stamp, stroke, trace } from "./shared/paint.js";
 
 const BUBBLE = 24; // ticks for which a word is shown
 const ECHO = 14; // ticks for which its hearers are
 const MOST_BUBBLES = 20;
+const RISES = [0, 0.5, 1, 1.5, 2]; // bubbles' heights by which one may rise to find room
 const MOST_LINES = 90;
 
 /** Each robot's latest word, the followed robot's first and the rest in a steady order. */
@@ -46,8 +46,7 @@ export function drawHearing(pen, scene, robots, size, followed) {
   pen.globalAlpha = 1;
 }
 
-export function drawBubbles(pen, scene, camera, robots, size, followed) {
-  const room = new Room();
+export function drawBubbles(pen, layout, scene, camera, robots, size, followed) {
   const letter = Math.round(clamp(0.44 * size, 10, 15));
   let count = 0;
   for (const { robot, word, saw, age } of latest(scene, BUBBLE, robots, followed)) {
@@ -57,10 +56,16 @@ export function drawBubbles(pen, scene, camera, robots, size, followed) {
     const height = 1.75 * letter;
     const width = Math.ceil(pen.measureText(text).width + letter + (topic === undefined ? 0 : 1.35 * letter));
     const middle = clamp(x, width / 2 + 2, camera.width - width / 2 - 2);
-    const above = Math.max(height / 2 + 2, y - size / 2 - height / 2 - 4);
-    if (count >= MOST_BUBBLES || !camera.sees([x, y]) || !room.claim(middle, above, width, height)) continue;
+    if (count >= MOST_BUBBLES || !camera.sees([x, y])) continue;
+    const heights = RISES.map((rise) => Math.max(height / 2 + 2, y - size / 2 - 4 - (rise + 0.5) * (height + 1)));
+    const above = heights.find((each) => layout.claim([middle, each, width, height]));
+    if (above === undefined) continue;
     count++;
     pen.globalAlpha = Math.min(1, 4 * (1 - age));
+    if (above !== heights[0]) {
+      trace(pen, [[middle, above + height / 2], [x, y - size / 2]]);
+      stroke(pen, 1.2, "#fff");
+    }
     stamp(pen, `bubble ${letter} ${text} ${topic}`, middle, above, width + 6, height + 14, (own) => {
       drawBubble(own, width, height);
       Object.assign(own, { font: pen.font, fillStyle: INK, textAlign: "right", textBaseline: "middle" });

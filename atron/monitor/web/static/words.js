@@ -1,63 +1,122 @@
-// The robots × things table of current words. A cell lights up when it agrees with most others.
+// The table of each robot's current word for each kind, with each village's, and what the words' syllables follow.
 
-import { byId, element, entry } from "./shared/dom.js";
-import { named, say, spell, spellBoldly } from "./shared/language.js";
+import { element, entry } from "./shared/dom.js";
+import { bitsOf, named, number, say, spell, spellBoldly, syllable } from "./shared/language.js";
 import { icon, lookOf, robotLook } from "./shared/looks.js";
 
 /** A robot's name as a button that follows it. */
-export function robotButton(name, field) {
-  const onclick = () => field.follow(field.followed === name ? null : name);
-  const attributes = { class: "robot", "data-robot": name, title: say("Follow {0}", name), onclick };
+export function robotButton(name, follow) {
+  const attributes = { class: "robot", "data-robot": name, title: say("Follow {0}", name), onclick: () => follow(name) };
   return element("button", attributes, icon(robotLook(name, false), 18), element("span", {}, name));
 }
 
 export class WordTable {
-  #shape = null;
-  #cells = [];
+  #layout = null; // of the robots and kinds that the table was built for
+  #rows = new Map(); // from a robot's name to its cells
+  #heads = [];
+  #common = element("tr");
+  #villages = element("tbody", { class: "villages" });
+  #shown = null; // the language as a whole
 
-  constructor(field) {
-    this.field = field;
+  constructor(panels, follow) {
+    Object.assign(this, { follow, table: panels.querySelector(".words"), grammar: panels.querySelector(".grammar") });
   }
 
-  show(moment, robots, kinds) {
-    const shape = JSON.stringify([robots, kinds, say("most say")]);
-    if (shape !== this.#shape) this.#build(robots, kinds);
-    this.#shape = shape;
-    const common = kinds.map((kind) => entry(moment?.common, kind));
-    const shared = common.map((word) => word !== undefined && common.filter((other) => other === word).length > 1);
-    this.#cells.forEach((row, index) => {
-      const words = index ? entry(moment?.words, robots[index - 1]) : moment?.common;
-      row.forEach((cell, column) => {
-        const word = entry(words, kinds[column]);
-        const agrees = word === common[column] && (shared[column] ? "shared" : "agreed");
-        fill(cell, word, word === undefined ? "unsaid" : agrees || "own");
+  show(moment, robots, kinds, things) {
+    const layout = JSON.stringify([robots, kinds, say("most say")]);
+    if (layout !== this.#layout) this.#build(robots, kinds);
+    const common = kinds.map((kind) => entry(moment?.common_words, kind));
+    const villages = Object.entries(moment?.villages ?? {});
+    const homes = new Map(villages.flatMap(([, village]) => village.robots.map((robot) => [robot, village])));
+    const agreeing = kinds.map(() => 0);
+    for (const [robot, cells] of this.#rows) {
+      const village = homes.get(robot);
+      cells.forEach((cell, column) => {
+        const word = entry(entry(moment?.words, robot), kinds[column]);
+        const says = (other) => entry(entry(moment.words, other), kinds[column]) === word;
+        const local = word !== common[column] && villages.length > 1 && word === entry(village?.common_words, kinds[column]);
+        fill(cell, word, standing(word, column, common, local && village.robots.filter(says).length > 1));
+        agreeing[column] += word !== undefined && word === common[column];
       });
-    });
-    this.#cells[0].forEach((head, column) => {
-      const agreeing = this.#cells.slice(1).filter((row) => row[column].matches(".agreed, .shared"));
-      head.style.setProperty("--share", (agreeing.length / robots.length || 0).toFixed(2));
-    });
+    }
+    const looks = kinds.map((kind) => things[kind].attributes);
+    const shown = JSON.stringify([layout, common, villages, moment?.grammar, looks]);
+    if (shown !== this.#shown) {
+      this.#showLanguage(kinds, looks, common, moment?.grammar);
+      this.#showVillages(kinds, common, villages.length > 1 ? villages : []);
+    }
+    [this.#layout, this.#shown] = [layout, shown];
+    agreeing.forEach((count, column) => this.#common.cells[column + 1].style.setProperty("--share", count / robots.length || 0));
   }
 
   #build(robots, kinds) {
-    const heads = kinds.map((kind) =>
-      element("th", { scope: "col", title: named(kind) }, icon(lookOf(kind), 30), element("span", {}, named(kind))),
+    this.#heads = kinds.map(() => element("small"));
+    const heads = kinds.map((kind, column) =>
+      element("th", { scope: "col", title: named(kind) }, icon(lookOf(kind), 30), element("span", {}, named(kind)), this.#heads[column]),
     );
-    const names = [say("most say"), ...robots.map((name) => robotButton(name, this.field))];
-    this.#cells = names.map(() => kinds.map((kind) => element("td", { style: { "--kind": lookOf(kind).colour } })));
-    const rows = names.map((name, i) => element("tr", {}, element("th", { scope: "row" }, name), ...this.#cells[i]));
-    byId("words").classList.toggle("dense", robots.length > 16);
-    byId("words").style.setProperty("--kinds", kinds.length);
-    byId("words").replaceChildren(
-      element("thead", {}, element("tr", {}, element("th"), ...heads), rows[0]),
-      element("tbody", {}, ...rows.slice(1)),
+    this.#rows = new Map(robots.map((robot) => [robot, kinds.map(cellOf)]));
+    const rows = [...this.#rows].map(([robot, cells]) => row(robotButton(robot, this.follow), cells));
+    this.table.classList.toggle("dense", robots.length > 16);
+    this.table.style.setProperty("--kinds", kinds.length);
+    this.table.replaceChildren(
+      element("thead", {}, element("tr", {}, element("td"), ...heads), this.#common),
+      this.#villages,
+      element("tbody", { class: "robots" }, ...rows),
     );
+  }
+
+  /** The commonest words, with a mark on each syllable that follows an attribute, and on that attribute. */
+  #showLanguage(kinds, looks, common, { holistic = null, follows = [] } = {}) {
+    const marked = (text, fit) => (fit ? element("mark", { "data-syllable": fit.syllable }, text) : text);
+    const cells = kinds.map((kind, column) => {
+      const bits = common[column] === undefined ? [] : bitsOf(common[column]);
+      const holds = follows.filter((fit) => looks[column].includes(fit.attribute) && bits[fit.syllable - 1] === bitOf(fit));
+      this.#heads[column].replaceChildren(...[...looks[column]].map((letter) => marked(letter, holds.find((fit) => fit.attribute === letter))));
+      const cell = cellOf(kind);
+      const parts = bits.length ? spellBoldly(common[column]) : ["·"];
+      cell.append(...parts.map((part, place) => marked(part, holds.find((fit) => fit.syllable === place + 1))));
+      return cell;
+    });
+    this.#common.replaceChildren(element("th", { scope: "row" }, say("most say")), ...cells);
+    const rules = follows.map((fit) => {
+      const pattern = bitsOf(0).map((_, place) => (place + 1 === fit.syllable ? marked(syllable(bitOf(fit)), fit) : "·"));
+      const title = say("Syllable {0} is {1} for things with {2}: true of {3} of {4} kinds.", fit.syllable, syllable(bitOf(fit)), fit.attribute, fit.fits, fit.kinds);
+      const count = element("small", {}, `${fit.fits}/${fit.kinds}`);
+      return element("span", { title, role: "img", "aria-label": title }, marked(fit.attribute, fit), " → ", ...pattern, " ", count);
+    });
+    let verdict = say(holistic === null ? "Too few words yet to tell whether syllables follow attributes." : "Like things have like words, but no one syllable follows one attribute.");
+    if (holistic) verdict = say("Holistic: the words fit the looks no better than chance could.");
+    this.grammar.replaceChildren(rules.length ? say("Syllables that follow an attribute:") : verdict, ...rules);
+  }
+
+  #showVillages(kinds, common, villages) {
+    const rows = villages.map(([name, { robots, agreement, common_words: words }]) => {
+      const cells = kinds.map(cellOf);
+      cells.forEach((cell, column) => {
+        const word = entry(words, kinds[column]);
+        fill(cell, word, word === undefined ? "unsaid" : word === common[column] ? "same" : "dialect");
+      });
+      const made = row(element("span", {}, named(name)), cells);
+      made.title = `${named(name)}: ${robots.join(", ")} · ${say("Agreement")} ${agreement === null ? "–" : number(agreement, 2)}`;
+      return made;
+    });
+    this.#villages.replaceChildren(...rows);
   }
 }
 
-function fill(cell, word, standing) {
+const bitOf = (fit) => Number(fit.sound === "pa");
+const cellOf = (kind) => element("td", { style: { "--kind": lookOf(kind).colour } });
+const row = (head, cells) => element("tr", {}, element("th", { scope: "row" }, head), ...cells);
+
+function standing(word, column, common, ofItsVillage) {
+  if (word === undefined) return "unsaid";
+  if (word !== common[column]) return ofItsVillage ? "dialect" : "own";
+  return common.indexOf(word) === common.lastIndexOf(word) ? "agreed" : "shared";
+}
+
+function fill(cell, word, className) {
   const text = word === undefined ? "·" : spell(word);
-  if (cell.className !== standing) cell.className = standing;
+  if (cell.className !== className) cell.className = className;
   if (cell.textContent === text) return;
   cell.replaceChildren(...(word === undefined ? [text] : spellBoldly(word)));
 }

@@ -1,6 +1,6 @@
 // What has happened lately, as sentences. Repeats are counted, and it moves slowly enough to read.
 
-import { byId, element } from "./shared/dom.js";
+import { element } from "./shared/dom.js";
 import { named, number, say, spell } from "./shared/language.js";
 import { icon, lookOf, robotLook } from "./shared/looks.js";
 
@@ -9,10 +9,30 @@ const SHOWN = 30;
 const REPEAT = 60; // ticks within which the same event is counted, not told again
 const PACE = 700; // milliseconds between two updates
 
+/** Keys with their values, where those are short. */
+const settings = (values) =>
+  Object.entries(values)
+    .map(([key, value]) => [key, typeof value === "string" ? value : JSON.stringify(value)])
+    .map(([key, text]) => (text.length > 40 ? key : `${key} = ${text}`))
+    .join(", ");
+
+export const describeFork = ({ tick, settings: values }) =>
+  say("forked at tick {0}", number(tick)) + (Object.keys(values).length ? `: ${settings(values)}` : "");
+
+const NOTES = {
+  kill: ({ robot }) => say("killed {0}", robot),
+  add: ({ robot }) => say("added {0}", robot),
+  fork: ({ from_tick: tick }) => say("forked at tick {0}", number(tick ?? 0)),
+  respawn: ({ robot, from_tick: tick, drift }) =>
+    (tick === null ? say("respawned {0}", robot) : say("respawned {0} as it was at tick {1}", robot, number(tick))) +
+    (drift ? say(", with drift {0}", drift) : ""),
+};
+
 const CHANGES = {
   drop: ({ thing }) => say("Intervention: dropped {0}", named(thing)),
   weather: ({ weather }) => say("Intervention: weather set to {0}", say(weather)),
-  set: ({ values }) => say("Intervention: changed {0}", Object.keys(values).join(", ")),
+  set: ({ values }) => say("Intervention: changed {0}", settings(values)),
+  note: (event) => say("Intervention: {0}", NOTES[event.did]?.(event) ?? event.did),
 };
 
 const SENTENCES = new Map(Object.entries({
@@ -32,19 +52,19 @@ const SENTENCES = new Map(Object.entries({
 
 export const sentence = (event) => SENTENCES.get(event.event)?.(event) ?? `${event.robot ?? ""} ${event.event}`;
 
-export class Stream {
+export class Events {
   #speech = [];
-  #deeds = [];
+  #others = [];
   #before = null;
   #due = null;
 
-  constructor(field) {
-    this.field = field;
-    byId("speech").onchange = () => this.show();
+  constructor(panels, field) {
+    Object.assign(this, { field, list: panels.querySelector(".events"), withSpeech: panels.querySelector(".speech") });
+    this.withSpeech.onchange = () => this.show();
   }
 
   add({ frames, follows }, live) {
-    if (!follows && (!live || frames[0].tick <= this.#before?.tick)) [this.#speech, this.#deeds, this.#before] = [[], [], null];
+    if (!follows && (!live || frames[0].tick <= this.#before?.tick)) [this.#speech, this.#others, this.#before] = [[], [], null];
     const begun = this.#before !== null;
     for (const frame of frames) {
       const [before, clear] = [this.#before ?? frame, frame.weather === "clear"];
@@ -59,13 +79,13 @@ export class Stream {
   /** The list stands still under the mouse and the keyboard's focus. */
   #showUnlessRead() {
     const held = matchMedia("(hover: hover)").matches ? ":hover, :focus-visible" : ":focus-visible";
-    if (byId("events").matches(held)) this.#due = setTimeout(() => this.#showUnlessRead(), PACE);
+    if (this.list.matches(held)) this.#due = setTimeout(() => this.#showUnlessRead(), PACE);
     else this.show();
   }
 
   #note(event, tick) {
     // Talk has a list of its own, or it would crowd out all else.
-    const notes = event.event === "said" ? this.#speech : this.#deeds;
+    const notes = event.event === "said" ? this.#speech : this.#others;
     const key = [event.event, event.robot, event.thing ?? event.saw?.[0], event.word].join(" ");
     const repeats = ["said", "hurt", "gathered", "gave"].includes(event.event);
     const same = repeats && notes.findLast((note) => note.key === key && tick - note.tick <= REPEAT);
@@ -77,10 +97,10 @@ export class Stream {
     clearTimeout(this.#due);
     this.#due = null;
     const { followed } = this.field;
-    const notes = [...(byId("speech").checked ? this.#speech : []), ...this.#deeds]
+    const notes = [...(this.withSpeech.checked ? this.#speech : []), ...this.#others]
       .filter(({ event }) => !followed || (event.robot ?? followed) === followed)
       .sort((a, b) => a.tick - b.tick);
-    byId("events").replaceChildren(...notes.slice(-SHOWN).reverse().map(line));
+    this.list.replaceChildren(...notes.slice(-SHOWN).reverse().map(line));
   }
 }
 
