@@ -18,6 +18,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from atron.base.errors import AtronError
+from atron.base.milestones import milestone_from
 from atron.base.web.page import Page, whole_number
 from atron.monitor.log import NAME, Log
 from atron.monitor.web import requests, way_in
@@ -102,6 +103,7 @@ class LivePage:
             "GET /scene": self._scene,
             "GET /stage": self._stage,
             "GET /timeline": self._timeline,
+            "GET /milestones": self._milestones,
             "GET /scenario.toml": self._scenario,
             "POST /control": self._act,
         }
@@ -166,6 +168,14 @@ class LivePage:
         outline = timeline.outline(whole_number(request, "tick", timeline.tick), replay.changes)
         return outline | {"fault": timeline.fault and encodable(timeline.fault)}
 
+    async def _milestones(self, request: Request) -> Any:
+        """The ticks from which the run can be forked, up to the one asked for."""
+        last = min(self._run(request).open()[0].log.last_tick, whole_number(request, "tick", 0))
+        ticks = [0]
+        while (tick := milestone_from(ticks[-1] + 1)) <= last:
+            ticks.append(tick)
+        return {"ticks": ticks[1:], "next": tick}
+
     async def _scenario(self, request: Request) -> Any:
         replay = self._run(request).open()[0]
         tick = whole_number(request, "tick", replay.log.last_tick)
@@ -215,7 +225,9 @@ class LivePage:
                 await commands.run(asked.do, run.path, asked.robot)
                 note = asked.model_dump(exclude={"do"})
         if self._steers(run) and self.world_is_there:
-            await self._steer({"do": "change", "change": {"change": "note", "did": asked.do} | note})
+            await self._steer(
+                {"do": "change", "change": {"change": "note", "did": asked.do} | note}
+            )
         return answer
 
     @contextlib.asynccontextmanager

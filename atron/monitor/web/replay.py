@@ -100,9 +100,7 @@ class Replay:
     def _prelude(self, first: Record, after: int) -> list[Record]:
         """What happened shortly before the frame `first`, for a stream of events after a jump."""
         tick = first["tick"]
-        start = max(
-            tick - PRELUDE * trail_length(first), after + 1 if after < tick else 1
-        )
+        start = max(tick - PRELUDE * trail_length(first), after + 1 if after < tick else 1)
         told = ("tick", "weather", "night", "events")
         return [
             {key: each[key] for key in told} for each in map(frame, self.log.ticks(start, tick - 1))

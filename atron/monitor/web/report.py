@@ -47,7 +47,9 @@ def _choose(timelines: list[Timeline]) -> tuple[list[list[Moment]], set[tuple[in
     """Each run's moments, and the first and last tick of each clip. Two runs get the same ticks."""
     moments = [timeline.so_far() for timeline in timelines]
     endings = [_last_logged(timeline) for timeline in timelines]
-    places = max(places_in(next(t.log.ticks(end))) for t, end in zip(timelines, endings, strict=True))
+    places = max(
+        places_in(next(t.log.ticks(end))) for t, end in zip(timelines, endings, strict=True)
+    )
     size = max(len(own[-1].json) for own in moments)
     room = max(1, min(DETAIL_BYTES // size, PLACES_OF_MOMENTS // (2 * places)))
     longest = max(moments, key=lambda own: own[-1].tick)

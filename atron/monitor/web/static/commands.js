@@ -46,8 +46,8 @@ export function wireCommands(player) {
   };
   byId("add").onclick = () => ask("adding", proposeName, ({ robot }) => run.source.command({ do: "add", robot: robot.value }));
 
-  const proposeFork = ({ tick, until, channel, mishearing }) => {
-    tick.value = tick.max = run.scene.newest;
+  const proposeFork = (ticks, { tick, until, channel, mishearing }) => {
+    tick.replaceChildren(...ticks.toReversed().map((value) => element("option", { value }, number(value))));
     until.value = run.news.last + (run.news.world === "none" && run.scene.newest < run.news.last ? 0 : BRANCH_TICKS);
     for (const [select, offer] of [[channel, offerChannels], [mishearing, offerMishearing]]) {
       offer(select);
@@ -61,10 +61,18 @@ export function wireCommands(player) {
       mishearing.value && `body.mishearing=${mishearing.value}`,
       ...others.value.split("\n").map((line) => line.trim()),
     ].filter(Boolean);
-    const made = await run.source.command({ do: "fork", tick: tick.valueAsNumber, until: until.valueAsNumber, settings });
-    showBeside(made.run, player.steering ? null : tick.valueAsNumber);
+    const made = await run.source.command({ do: "fork", tick: Number(tick.value), until: until.valueAsNumber, settings });
+    showBeside(made.run, player.steering ? null : Number(tick.value));
   };
-  byId("fork").onclick = () => ask("forking", proposeFork, fork);
+  byId("fork").onclick = async () => {
+    try {
+      const { ticks, next } = await run.source.milestones(run.scene.newest);
+      if (!ticks.length) throw new Refusal(say("A run can be forked from tick {0} on.", number(next)));
+      ask("forking", (fields) => proposeFork(ticks, fields), fork);
+    } catch (error) {
+      player.complain(error);
+    }
+  };
 }
 
 /** The followed robot's name in a corner of the field, with what can be done to it. */

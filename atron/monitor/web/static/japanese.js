@@ -162,6 +162,7 @@ export const JAPANESE = {
   "Cancel": "キャンセル",
   "Fork from here": "ここから分岐",
   "The branch has this run's past, and goes on with what you change. It runs at full speed, and appears beside this run.": "分岐はこの実行と同じ過去を持ち、変更した条件で先へ進みます。最高速で実行され、となりに表示されます。",
+  "A run can be forked from tick {0} on.": "分岐できるのはティック {0} からです。",
   "From tick": "開始ティック",
   "Until tick": "終了ティック",
   "unchanged": "そのまま",

@@ -13,6 +13,7 @@ export class Server {
   scene = (query) => get("scene", { ...query, run: this.run });
   stage = (tick) => get("stage", { tick, run: this.run });
   timeline = (query) => get("timeline", { ...query, run: this.run });
+  milestones = (tick) => get("milestones", { tick, run: this.run });
   scenarioFile = async (tick) => (await download("scenario.toml", { tick, run: this.run })).blob();
   control = (request) => post(`control?run=${this.run}`, request);
   command = (request) => post(`control?run=${this.run}`, request, COMMAND_PATIENCE);
