@@ -10,6 +10,7 @@ import os
 import re
 import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -91,7 +92,7 @@ class Commands:
         return f"{await view.address()}?robot={quote(robot)}#token={self._token}"
 
     async def fork(
-        self, folder: Path, tick: int, until: int, settings: list[str]
+        self, folder: Path, tick: int, until: int, settings: Iterable[str]
     ) -> tuple[Path, Command]:
         """Start a branch in a folder beside the trunk's, and return once it is there."""
         async with self._starting:

@@ -9,6 +9,7 @@ from atron.base.settings import Settings, explain
 from atron.protocol.names import Name
 
 Tick = Annotated[StrictInt, Field(ge=0, lt=2**53)]
+Setting = Annotated[str, Field(max_length=10_000, pattern=r"^[^\x00]*$")]  # KEY=VALUE, for --set
 
 
 class Pacing(Settings):
@@ -46,10 +47,7 @@ class Fork(Settings):
     do: Literal["fork"]
     tick: Tick
     until: Tick
-    settings: Annotated[
-        list[Annotated[str, Field(max_length=10_000, pattern=r"^[^\x00]*$")]], Field(max_length=50)
-    ] = []
-    """Each is KEY=VALUE, as after --set."""
+    settings: Annotated[tuple[Setting, ...], Field(max_length=50)] = ()
 
 
 ForWorld = Pacing | Rate | Intervention

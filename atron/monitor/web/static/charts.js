@@ -129,6 +129,7 @@ function draw({ name, colour, canvas }, { scale, unit }, runs, last) {
 
   Object.assign(pen, { font: `10px ${FONT}`, fillStyle: "#a4aec2", textAlign: "left" });
   pen.fillText(number(highest, Number.isInteger(highest) ? 0 : 2), SIDE, 9);
+  if (lowest < 0) pen.fillText("0", SIDE, ground - 2);
   pen.textAlign = "right";
   const consensus = name === "agreement" && runs.length === 1 && timelines[0].moment?.figures.consensus_tick;
   if (consensus || unit) pen.fillText(unit ? say(unit) : say("consensus since {0}", number(consensus)), width - SIDE, 9);

@@ -36,7 +36,7 @@ function ask(id, prepare, submit) {
 export function wireCommands(player) {
   const [run] = player.runs;
   player.addEventListener("news", () => {
-    byId("add").hidden = !run.offers("add");
+    byId("add").hidden = !run.offers("add") || !player.canIntervene;
     byId("fork").hidden = !run.offers("fork");
   });
 
@@ -48,7 +48,8 @@ export function wireCommands(player) {
 
   const proposeFork = (ticks, { tick, until, channel, mishearing }) => {
     tick.replaceChildren(...ticks.toReversed().map((value) => element("option", { value }, number(value))));
-    until.value = run.news.last + (run.news.world === "none" && run.scene.newest < run.news.last ? 0 : BRANCH_TICKS);
+    const { last } = run.news;
+    until.value = run.news.world === "none" && ticks.at(-1) < last ? last : 1000 * Math.ceil(last / 1000) + BRANCH_TICKS;
     for (const [select, offer] of [[channel, offerChannels], [mishearing, offerMishearing]]) {
       offer(select);
       select.prepend(element("option", { value: "" }, say("unchanged")));

@@ -66,7 +66,8 @@ export const JAPANESE = {
   "agrees with most": "多数派と同じ",
   "one word for two things": "別のものと同じことば",
   "its village's word": "村の方言",
-  "Syllables that follow an attribute:": "特徴に対応する音:",
+  "Syllables": "音と特徴",
+  "Syllable {0} follows no attribute.": "{0} 音目に対応する特徴はありません。",
   "Syllable {0} is {1} for things with {2}: true of {3} of {4} kinds.": "特徴 {2} を持つものは {0} 音目が「{1}」（{4} 種類中 {3} 種類）。",
   "Holistic: the words fit the looks no better than chance could.": "全体的な言語: ことばと見た目の対応は偶然の範囲です。",
   "Like things have like words, but no one syllable follows one attribute.": "似たものには似たことば。ただし、音と特徴の1対1の対応はありません。",
@@ -104,7 +105,7 @@ export const JAPANESE = {
   "* This figure leaves out ticks that are missing from the log.": "* この値は、ログに欠けているティックを含みません。",
   "Harm": "被害",
   "Food": "食料",
-  "per 1,000 ticks": "1,000ティックあたり",
+  "per 1,000 ticks": "/1,000ティック",
   "chance": "偶然",
   "kinds": "ものの種類",
 
@@ -170,7 +171,7 @@ export const JAPANESE = {
   "Fork": "分岐する",
   "forked at tick {0}": "ティック {0} で分岐",
   "its log ends at tick {0}": "ログはティック {0} まで",
-  "Show the first alone": "1つ目だけ表示",
+  "Close this run": "この実行を閉じる",
 
   // The server's refusals
   "This is a replay: there is no world to steer.": "これはリプレイです。操作できる世界はありません。",

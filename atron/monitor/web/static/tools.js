@@ -67,7 +67,7 @@ export class Tools {
       return Object.assign(button, { disabled: !able, title: able ? say("Drop: {0}", named(kind)) : "" });
     });
     byId("kinds").replaceChildren(...kinds);
-    byId("powers").hidden = !able;
+    byId("powers").hidden = byId("voices").hidden = !able;
     offerChannels(byId("channel"));
     offerMishearing(byId("mishearing"), scenario.body?.mishearing);
     byId("channel").value = scenario.channel;

@@ -16,7 +16,8 @@ export class WordTable {
   #heads = [];
   #common = element("tr");
   #villages = element("tbody", { class: "villages" });
-  #shown = null; // the language as a whole
+  #shown = null; // the commonest words and the villages'
+  #grammarShown = null;
 
   constructor(panels, follow) {
     Object.assign(this, { follow, table: panels.querySelector(".words"), grammar: panels.querySelector(".grammar") });
@@ -65,28 +66,43 @@ export class WordTable {
     );
   }
 
-  /** The commonest words, with a mark on each syllable that follows an attribute, and on that attribute. */
+  /** The commonest words, and a box for each syllable that says what it follows. Pointing at one marks it above. */
   #showLanguage(kinds, looks, common, { holistic = null, follows = [] } = {}) {
-    const marked = (text, fit) => (fit ? element("mark", { "data-syllable": fit.syllable }, text) : text);
+    const markable = (text, fits) => element("span", { "data-syllables": fits.map((fit) => fit.syllable).join(" ") }, text);
     const cells = kinds.map((kind, column) => {
       const bits = common[column] === undefined ? [] : bitsOf(common[column]);
       const holds = follows.filter((fit) => looks[column].includes(fit.attribute) && bits[fit.syllable - 1] === bitOf(fit));
-      this.#heads[column].replaceChildren(...[...looks[column]].map((letter) => marked(letter, holds.find((fit) => fit.attribute === letter))));
+      const letters = [...looks[column]].map((letter) => markable(letter, holds.filter((fit) => fit.attribute === letter)));
+      this.#heads[column].replaceChildren(...letters);
       const cell = cellOf(kind);
       const parts = bits.length ? spellBoldly(common[column]) : ["·"];
-      cell.append(...parts.map((part, place) => marked(part, holds.find((fit) => fit.syllable === place + 1))));
+      cell.append(...parts.map((part, place) => markable(part, holds.filter((fit) => fit.syllable === place + 1))));
       return cell;
     });
     this.#common.replaceChildren(element("th", { scope: "row" }, say("most say")), ...cells);
-    const rules = follows.map((fit) => {
-      const pattern = bitsOf(0).map((_, place) => (place + 1 === fit.syllable ? marked(syllable(bitOf(fit)), fit) : "·"));
-      const title = say("Syllable {0} is {1} for things with {2}: true of {3} of {4} kinds.", fit.syllable, syllable(bitOf(fit)), fit.attribute, fit.fits, fit.kinds);
-      const count = element("small", {}, `${fit.fits}/${fit.kinds}`);
-      return element("span", { title, role: "img", "aria-label": title }, marked(fit.attribute, fit), " → ", ...pattern, " ", count);
-    });
-    let verdict = say(holistic === null ? "Too few words yet to tell whether syllables follow attributes." : "Like things have like words, but no one syllable follows one attribute.");
+
+    const content = JSON.stringify([holistic, follows, say("Syllables")]);
+    if (content === this.#grammarShown) return; // A box keeps the keyboard's focus.
+    this.#grammarShown = content;
+    const boxes = bitsOf(0).map((_, place) => this.#box(place + 1, follows.filter((fit) => fit.syllable === place + 1)));
+    let verdict = say("Like things have like words, but no one syllable follows one attribute.");
+    if (holistic === null) verdict = say("Too few words yet to tell whether syllables follow attributes.");
     if (holistic) verdict = say("Holistic: the words fit the looks no better than chance could.");
-    this.grammar.replaceChildren(rules.length ? say("Syllables that follow an attribute:") : verdict, ...rules);
+    this.grammar.replaceChildren(...(follows.length ? [element("small", {}, say("Syllables")), ...boxes] : [verdict]));
+  }
+
+  #box(place, fits) {
+    const sentences = fits.map((fit) =>
+      say("Syllable {0} is {1} for things with {2}: true of {3} of {4} kinds.", place, syllable(bitOf(fit)), fit.attribute, fit.fits, fit.kinds),
+    );
+    const title = sentences.join("\n") || say("Syllable {0} follows no attribute.", place);
+    const rules = fits.map((fit) => element("span", {}, element("b", {}, fit.attribute), `→${syllable(bitOf(fit))}`));
+    const box = element("span", { title, role: "img", "aria-label": title }, element("small", {}, place), ...rules);
+    if (!fits.length) return box;
+    const mark = (on) => () => {
+      for (const part of this.table.querySelectorAll(`[data-syllables~="${place}"]`)) part.classList.toggle("marked", on);
+    };
+    return Object.assign(box, { tabIndex: 0, onpointerenter: mark(true), onfocus: mark(true), onpointerleave: mark(false), onblur: mark(false) });
   }
 
   #showVillages(kinds, common, villages) {
