@@ -48,7 +48,7 @@ def read_in_every_way(folder):
     for reader in (
         replay,
         lambda: tables(folder, list(TABLES)),
-        lambda: write_report(Log(folder), folder / "report.html"),
+        lambda: write_report([Log(folder)], folder / "report.html"),
         lambda: LogWriter(folder, {"seed": 1}).close(),
     ):
         with contextlib.suppress(AtronError):

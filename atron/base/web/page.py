@@ -55,13 +55,14 @@ class Page(LocalPage):
         token: str | None = None,
         private: bool = True,
         way_in: str | None = None,
+        largest_request: int = LARGEST_REQUEST,
         lifespan: Lifespan[Starlette] | None = None,
     ) -> None:
         self.access = Access(host, token, private)
-        self._way_in = way_in
+        self._way_in, self._largest = way_in, largest_request
         self._token_printed = False
         everything = [
-            *(self._route(*name.split(), handler) for name, handler in routes.items()),
+            *(self._route(name, handler) for name, handler in routes.items()),
             Route("/shared/constants.js", Response(_CONSTANTS, media_type="text/javascript")),
             Mount("/shared", StaticFiles(directory=SHARED)),
             Mount("/", StaticFiles(directory=static, html=True)),
@@ -77,16 +78,18 @@ class Page(LocalPage):
         """What to print for the owner. It holds the token only where the owner needs it."""
         return self.url if self.access.recognises_owner() else self.url_with_token
 
-    def _route(self, method: str, path: str, handler: Handler) -> Route:
+    def _route(self, name: str, handler: Handler) -> Route:
+        method, path = name.split()
+
         async def endpoint(request: Request) -> Response:
             trusted = self.access.trusts(request)
             if not trusted and (objection := self.access.objection(method == "POST")):
                 self._print_token()
                 raise HTTPException(403, f"{objection}\n{self._way_in or _PRINTED}")
-            length = int(request.headers.get("content-length", LARGEST_REQUEST + 1))
-            if method == "POST" and length > LARGEST_REQUEST:
+            length = int(request.headers.get("content-length", self._largest + 1))
+            if method == "POST" and length > self._largest:
                 raise HTTPException(
-                    413, f"A request must state its length, {LARGEST_REQUEST} bytes at most."
+                    413, f"A request must state its length, {self._largest:,} bytes at most."
                 )
             try:
                 answer = await handler(request)
@@ -96,7 +99,7 @@ class Page(LocalPage):
                 answer = Response(_json(answer), media_type="application/json")
             if trusted:  # Sent back with the next request, it spares the search for the caller.
                 answer.headers[TOKEN_HEADER] = self.access.token
-            return answer  # type: ignore[no-any-return]
+            return answer
 
         return Route(path, endpoint, methods=[method])
 

@@ -48,7 +48,7 @@ class Replay:
         self.log = log
         self.changes: list[int] = []
         with reading_scenario(log):
-            self.forks = [
+            self.forks: list[dict[str, Any]] = [
                 {"tick": int(fork["tick"]), "settings": dict(fork["settings"])}
                 for fork in log.header.get("forks", ())
             ]

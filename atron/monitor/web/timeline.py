@@ -137,7 +137,7 @@ class Timeline:
         start = Moment(0, 0, dict.fromkeys(RATES, 0), {}, b"")
         before = next((m for m in reversed(self.moments) if m.tick <= since), start)
         seen = tick - before.tick - (missed - before.missed)
-        values = summary | {
+        values: dict[str, Any] = summary | {
             name: PER * (counts[name] - before.counts[name]) / seen if seen else None
             for name in RATES
         }

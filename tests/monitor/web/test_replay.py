@@ -1,17 +1,22 @@
 """`atron view` and `atron report`, in a real browser."""
 
 import io
+import os
 import re
 import shutil
 from pathlib import Path
 
 import pytest
+from pages import untranslated
 from PIL import Image, ImageStat
 from playwright.sync_api import expect
 
+from atron.base.errors import AtronError
+from atron.cli import watch
 from atron.monitor.log import Log, LogWriter, encode
 from atron.monitor.measures.lexicon import syllables
 from atron.monitor.measures.summary import Measures
+from atron.monitor.web import way_in
 from atron.monitor.web.live import LivePage
 from atron.monitor.web.replay import STATIC
 from atron.monitor.web.report import write_report
@@ -21,9 +26,9 @@ STORED = Path(__file__).parents[2] / "stored" / "log-v1"
 
 
 @pytest.fixture(scope="module")
-def address(serving, finished):
-    with serving("view", finished, "--port", 0) as url:
-        yield url
+def address(finished):
+    with LivePage(finished).server as server:
+        yield server.url
 
 
 def summary_of(folder, stop=None):
@@ -40,13 +45,13 @@ def seek(page, tick):
 
 
 def expect_measures(page, summary):
-    expect(page.locator("#as-of")).to_have_text(f"at tick {summary['ticks']:,}")
-    shown = float(page.locator("#score").inner_text())
-    assert shown == pytest.approx(summary["lexicon_score"], abs=0.0051)
-    expect(page.locator("#distinct")).to_have_text(str(summary["distinct_words"]))
+    expect(page.locator(".as-of")).to_have_text(f"at tick {summary['ticks']:,}")
+    for name in "agreement", "lexicon_score":
+        shown = float(page.locator(f"[data-measure={name}] output").inner_text())
+        assert shown == pytest.approx(summary[name], abs=0.0051)
     assert summary["words"]
     for robot, words in summary["words"].items():
-        row = page.locator(f"#words tr:has([data-robot={robot}]) td").all_inner_texts()
+        row = page.locator(f".words tr:has([data-robot={robot}]) td").all_inner_texts()
         assert {kind: row[summary["kinds"].index(kind)] for kind in words} == {
             kind: syllables(word) for kind, word in words.items()
         }
@@ -81,7 +86,7 @@ def test_night_and_storm_are_seen_and_told(page, address, finished):
         expect(page.locator("#sky")).to_contain_text(sky)
         seen[sky] = brightness(page)
     assert max(seen["night · clear"], seen["storm"]) < 0.85 * seen["day · clear"]
-    expect(page.locator("#events")).to_contain_text("weather set to storm")
+    expect(page.locator(".events")).to_contain_text("weather set to storm")
 
 
 def test_the_keyboard_plays_steps_zooms_and_follows(page, address):
@@ -93,10 +98,10 @@ def test_the_keyboard_plays_steps_zooms_and_follows(page, address):
         expect(tick).to_have_text(shown)
     whole = page.evaluate("field.toDataURL()")
     page.keyboard.press("f")
-    expect(page.locator("#words [aria-pressed=true]")).to_have_text("r1")
+    expect(page.locator(".words [aria-pressed=true]")).to_have_text("r1")
     page.wait_for_function("whole => field.toDataURL() !== whole", arg=whole)
     page.keyboard.press("0")
-    expect(page.locator("#words [aria-pressed=true]")).to_have_count(0)
+    expect(page.locator(".words [aria-pressed=true]")).to_have_count(0)
     page.keyboard.press("Space")
     page.wait_for_function("scrubber.valueAsNumber > 105")
 
@@ -121,23 +126,15 @@ def test_japanese_at_phone_width(page, address):
     page.set_viewport_size({"width": 360, "height": 740})
     page.goto(address)
     page.click("#language")
-    expect(page.locator("#lexicon h2")).to_contain_text("ことば")
-    expect(page.locator("#words")).to_contain_text(re.compile("[パブ]{5}"))
+    expect(page.locator(".lexicon h2")).to_contain_text("ことば")
+    expect(page.locator(".words")).to_contain_text(re.compile("[パブ]{5}"))
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    assert not re.search(
-        "[A-Za-z]{3}", page.locator("main").inner_text().replace("villages.east.at", "")
-    )
+    assert not re.search("[a-z]{3}", page.inner_text("main").replace("villages.east.at", ""))
 
 
 def test_every_text_has_its_japanese():
-    scripts = "".join(path.read_text("utf-8") for path in STATIC.glob("*.js"))
-    html = (STATIC / "index.html").read_text("utf-8")
-    texts = re.findall(r'\bsay\("(.+?)"', scripts) + re.findall(
-        r'data-(?:say>|label=")([^<"]+)', html
-    )
-    japanese = (STATIC / "japanese.js").read_text("utf-8")
-    assert len(texts) > 50
-    assert [text for text in texts if f'"{text}":' not in japanese] == []
+    assert untranslated(STATIC) == []
+    assert f'"{way_in.ADVICE}":' in (STATIC / "japanese.js").read_text("utf-8")
 
 
 def test_a_crashed_run_with_a_gap_replays_and_follows_its_resumption(page, tmp_path):
@@ -148,11 +145,11 @@ def test_a_crashed_run_with_a_gap_replays_and_follows_its_resumption(page, tmp_p
     with viewer.server:
         page.goto(viewer.url)
         expect(page.locator("#tick")).to_have_text("120")
-        expect(page.locator("#words .absent")).to_have_text("r2")
+        expect(page.locator(".words .absent")).to_have_text("r2")
         page.locator("#scrubber").fill("105")
         expect(page.locator("#notice")).to_have_text("Ticks 101 to 110 are missing from the log.")
         seek(page, 50)
-        expect(page.locator("#words .absent")).to_have_count(0)
+        expect(page.locator(".words .absent")).to_have_count(0)
         page.click("#now")
         log = Log(folder)
         with LogWriter(folder, log.header) as writer:
@@ -161,15 +158,15 @@ def test_a_crashed_run_with_a_gap_replays_and_follows_its_resumption(page, tmp_p
     expect(page.locator("#notice")).to_contain_text("The server is gone")
 
 
-def test_a_report_is_one_file_that_needs_no_server(page, atron_command, finished, tmp_path):
-    done = atron_command("report", finished, "--out", tmp_path / "kept.html")
-    assert (done.returncode, done.stdout.strip()) == (0, str(tmp_path / "kept.html"))
+def test_a_report_is_one_file_that_needs_no_server(page, capsys, finished, tmp_path):
+    watch.report(finished, out=tmp_path / "kept.html")
+    assert capsys.readouterr().out == f"{tmp_path / 'kept.html'}\n"
     asked = []
     page.on("request", lambda request: asked.append(request.url))
     page.goto((tmp_path / "kept.html").as_uri())
     summary = summary_of(finished)
     expect_measures(page, summary)
-    expect(page.locator("#summary")).to_contain_text(f"{summary['said']:,}words said")
+    expect(page.locator("#summary")).to_contain_text(f"{summary['agreement']:.2f}Agreement")
     assert brightness(page) > 60
     seek(page, 1500)
     expect_measures(page, summary_of(finished, 1500))
@@ -188,9 +185,9 @@ def test_names_stay_text_and_64_kinds_all_look_different(page, recorded, tmp_pat
     folder = recorded(tmp_path / "<b>run", 300, {"things": things, "villages": villages})
     viewer = LivePage(folder)
     with viewer.server:
-        for url in viewer.url, write_report(Log(folder), tmp_path / "r.html").as_uri():
+        for url in viewer.url, write_report([Log(folder)], tmp_path / "r.html").as_uri():
             page.goto(url)
-            expect(page.locator("#as-of")).to_have_text("at tick 300")
+            expect(page.locator(".as-of")).to_have_text("at tick 300")
             assert sorted(page.locator("#kinds button").all_inner_texts()) == sorted(names)
             expect(page.locator("#run")).to_contain_text("<b>run")
             assert page.locator("img").count() == 0
@@ -200,12 +197,26 @@ def test_names_stay_text_and_64_kinds_all_look_different(page, recorded, tmp_pat
     assert len(set(looks)) == 64
 
 
-@pytest.mark.parametrize("command", ["view", "report", "export"])
-def test_a_folder_without_a_run_is_named(atron_command, tmp_path, command):
-    done = atron_command(command, tmp_path)
-    assert (done.returncode, done.stderr.startswith("atron: there is no run in")) == (2, True)
+def test_a_folder_with_a_latin_1_name_is_reported_and_replayed(
+    page, show, written, atron_command, tmp_path
+):
+    folder = written(tmp_path / os.fsdecode(b"caf\xe9"), 60)
+    done = atron_command("report", folder, errors="replace")
+    assert done.returncode == 0, done.stderr
+    page.goto(Path(shutil.copy(folder / "report.html", tmp_path)).as_uri())
+    expect(page.locator("#run")).to_contain_text("caf\ufffd")
+    show(folder)
+    expect(page.locator("#run")).to_contain_text("caf\ufffd")
 
 
-def test_a_report_never_replaces_the_log(atron_command, finished):
-    done = atron_command("report", finished, "--out", finished / "world.jsonl")
-    assert (done.returncode, Log(finished).last_tick) == (2, 3000)
+@pytest.mark.parametrize("command", [watch.view, watch.report])
+def test_a_folder_without_a_run_is_named(finished, tmp_path, command):
+    for folders in [tmp_path], [finished, tmp_path]:
+        with pytest.raises(AtronError, match=f"there is no run in {tmp_path}"):
+            command(*folders)
+
+
+def test_a_report_never_replaces_the_log(finished):
+    with pytest.raises(AtronError, match="must end in"):
+        watch.report(finished, out=finished / "world.jsonl")
+    assert Log(finished).last_tick == 3000

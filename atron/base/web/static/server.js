@@ -42,4 +42,4 @@ export const download = (path, query = {}) => request(`${path}?${new URLSearchPa
 export const get = async (path, query) => (await download(path, query)).json();
 
 export const post = async (path, body, patience = PATIENCE) =>
-  (await request(path, { method: "POST", body: JSON.stringify(body) }, patience)).json();
+  (await request(path, { method: "POST", body: body instanceof Blob ? body : JSON.stringify(body) }, patience)).json();
