@@ -118,7 +118,6 @@ class Timeline:
             self._spacing *= 2
             firsts = {m.tick // self._spacing: m for m in reversed(self.moments)}
             self.moments = list(reversed(firsts.values()))
-            self._due = (self.tick // self._spacing + 1) * self._spacing
 
     def _add(self, record: Record) -> None:
         self.tick = span(record)[1]
