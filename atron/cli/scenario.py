@@ -76,6 +76,10 @@ def check(
 
 
 @app.command()
-def schema() -> None:
+def schema(
+    source: Annotated[
+        str | None, Argument(metavar="[SCENARIO]", help="One whose rules' settings to include.")
+    ] = None,
+) -> None:
     """Print the JSON Schema of scenario files, for editors."""
-    print(json.dumps(template.schema(), indent=2))
+    print(json.dumps(template.schema(load_scenario(source)), indent=2))

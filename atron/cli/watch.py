@@ -75,12 +75,13 @@ def export(
     table: Annotated[
         list[str] | None,
         typer.Option(
-            help="A table to write; repeat it for more. positions, utterances, events and ticks "
-            "if left out; there are also hearings and things."
+            help="A table to write; repeat it for more. measures, positions, utterances, events "
+            "and ticks if left out; there are also hearings and things."
         ),
     ] = None,
     start: Annotated[int, typer.Option("--from", min=1, help="The first tick.")] = 1,
     stop: Annotated[int | None, typer.Option("--to", min=1, help="The last tick.")] = None,
+    every: Annotated[int, typer.Option(min=1, help="The ticks between rows of measures.")] = 500,
 ) -> None:
     """Write a run as tidy tables."""
     from atron.monitor.tables import USUAL, write_tables
@@ -88,8 +89,8 @@ def export(
     log = Log(folder)
     if start > min(stop or start, max(log.last_tick, 1)):
         raise AtronError(f"--from {start} lies past --to or the log's last tick, {log.last_tick}.")
-    records = _with_progress(log, start, stop)
-    for path in write_tables(records, out or log.folder / "tables", table or USUAL, kind.value):
+    names, to = table or USUAL, out or log.folder / "tables"
+    for path in write_tables(log, to, names, kind.value, start, stop, every, _with_progress):
         print(path)
 
 

@@ -179,7 +179,7 @@ def _serve(folder: Path, writer: Connection, function: Callable[[Any], Any], job
 def _start_afresh(folder: Path, writer: Connection) -> None:
     os.set_inheritable(writer.fileno(), True)
     program = f"import sys; sys.path = {sys.path!r}; import {__name__} as j; j._serve_afresh()"
-    os.execv(sys.executable, [sys.executable, "-c", program, folder, str(writer.fileno())])
+    os.execv(sys.executable, [sys.executable, "-c", program, str(folder), str(writer.fileno())])
 
 
 def _serve_afresh() -> None:

@@ -29,7 +29,9 @@ def _sentence(event: dict[str, Any]) -> str:
     match event["event"]:
         case "said":
             saw = f", seeing {', '.join(event['saw'])}" if event["saw"] else ""
-            heard = f"; heard by {', '.join(event['heard'])}" if event.get("heard") else ""
+            as_other = {r: f"{r} as {syllables(w)}" for r, w in event.get("misheard", {}).items()}
+            hearers = ", ".join(as_other.get(name, name) for name in event.get("heard", ()))
+            heard = f"; heard by {hearers}" if hearers else ""
             return f"{robot} says {syllables(event['word'])}{saw}{heard}"
         case "hurt":
             return f"{robot} is hurt by {event['thing']}"

@@ -15,17 +15,27 @@ import polars as pl
 
 from atron.base.errors import AtronError
 from atron.base.plain_text import FORMULA
+from atron.base.settings import whole_number
 from atron.monitor.log import Log
-from atron.monitor.log.lines import Record
+from atron.monitor.log.lines import Record, span
+from atron.monitor.measures.catalog import MEASURES
 from atron.monitor.measures.lexicon import syllables
+from atron.monitor.measures.summary import Measures
+from atron.protocol.senses import WORD_BITS
 
 Row = tuple[Any, ...]
+Reader = Callable[[Log, int, int | None], Iterable[Record]]
 BATCH = 50_000  # rows held in memory while exporting
-USUAL = ("positions", "utterances", "events", "ticks")
-_SYLLABLES = [syllables(word) for word in range(32)]
+USUAL = ("measures", "positions", "utterances", "events", "ticks")
+EVERY = 500  # ticks between two rows of `measures`
+_SYLLABLES = [syllables(word) for word in range(2**WORD_BITS)]
 
 
-def _positions(record: Record) -> Iterable[Row]:
+def _measures(record: Record, run: Measures) -> Iterable[Row]:
+    return [(run.tick, *run.figures().values(), "|".join(run.over_gap()) or None)]
+
+
+def _positions(record: Record, run: Measures) -> Iterable[Row]:
     tick, robots, absent = record["tick"], record["robots"], record.get("absent", ())
     loads = record.get("loads", ())
     loads = loads if len(loads) == len(robots) else [None] * len(robots)
@@ -35,7 +45,7 @@ def _positions(record: Record) -> Iterable[Row]:
     ]
 
 
-def _utterances(record: Record) -> Iterable[Row]:
+def _utterances(record: Record, run: Measures) -> Iterable[Row]:
     for event in record["events"]:
         if event["event"] == "said":
             word, saw = event["word"], event["saw"]
@@ -44,33 +54,47 @@ def _utterances(record: Record) -> Iterable[Row]:
             yield record["tick"], event["robot"], word, _SYLLABLES[word], *sight, hearers
 
 
-def _hearings(record: Record) -> Iterable[Row]:
+def _hearings(record: Record, run: Measures) -> Iterable[Row]:
+    # The first release, whose bodies had no `mishearing`, did not log what a scrambled word became.
+    lost = run.scenario["channel"] == "scrambled" and "mishearing" not in run.scenario["body"]
     for event in record["events"]:
         if event["event"] == "said":
+            said, misheard = event["word"], event.get("misheard", {})
             for hearer in event.get("heard", ()):
-                yield record["tick"], event["robot"], hearer, event["word"]
+                word = None if lost and not misheard else misheard.get(hearer, said)
+                yield record["tick"], event["robot"], hearer, word, said
 
 
-def _events(record: Record) -> Iterable[Row]:
+def _events(record: Record, run: Measures) -> Iterable[Row]:
     columns = ("event", "robot", "thing", "village", "amount")
-    for event in record["events"]:
+    for event in *_changes_of_minds(run.forks, record["tick"]), *record["events"]:
         if event["event"] != "said":
             rest = {key: event[key] for key in event if key not in (*columns, "scenario")}
             detail = orjson.dumps(rest).decode() if rest else None
             yield record["tick"], *map(event.get, columns), detail
 
 
-def _ticks(record: Record) -> Iterable[Row]:
+def _changes_of_minds(forks: Iterable[Record], tick: int) -> Iterator[Record]:
+    """The world logs a fork's other settings, but never learns of these."""
+    for fork in forks:
+        if fork["tick"] + 1 == tick and (
+            values := {k: v for k, v in fork["settings"].items() if k.split(".")[0] == "mind"}
+        ):
+            yield {"event": "changed", "change": "set", "values": values}
+
+
+def _ticks(record: Record, run: Measures) -> Iterable[Row]:
     return [(record["tick"], record["weather"], record["night"])]
 
 
-def _things(record: Record) -> Iterable[Row]:
+def _things(record: Record, run: Measures) -> Iterable[Row]:
     return [(record["tick"], *thing) for thing in record["things"]]
 
 
 class Table(NamedTuple):
-    rows: Callable[[Record], Iterable[Row]]
+    rows: Callable[[Record, Measures], Iterable[Row]]
     columns: dict[str, type]  # after `tick`
+    follows_run: bool = False  # Its rows depend on earlier ticks.
 
     def frame(self, rows: list[Row]) -> pl.DataFrame:
         schema = {"tick": int, **self.columns}
@@ -79,6 +103,11 @@ class Table(NamedTuple):
 
 
 TABLES = {
+    "measures": Table(
+        _measures,
+        {name: int if each.whole else float for name, each in MEASURES.items()} | {"over_gap": str},
+        follows_run=True,
+    ),
     "positions": Table(
         _positions, {"robot": str, "x": float, "y": float, "load": float, "present": bool}
     ),
@@ -99,7 +128,9 @@ TABLES = {
         {"event": str, "robot": str, "thing": str, "village": str, "amount": float, "detail": str},
     ),
     "ticks": Table(_ticks, {"weather": str, "night": bool}),
-    "hearings": Table(_hearings, {"speaker": str, "hearer": str, "word": int}),
+    "hearings": Table(
+        _hearings, {"speaker": str, "hearer": str, "word": int, "said": int}, follows_run=True
+    ),
     "things": Table(_things, {"thing": str, "x": float, "y": float}),
 }
 
@@ -109,22 +140,30 @@ def tables(
     names: Sequence[str] = USUAL,
     start: int = 1,
     stop: int | None = None,
+    every: int = EVERY,
 ) -> dict[str, pl.DataFrame]:
-    """The named tables of a run as Polars data frames, for the ticks from `start` to `stop`."""
+    """The named tables of a run as Polars data frames, for the ticks from `start` to `stop`.
+
+    `measures` has a row for every `every` ticks, and for the last.
+    """
     parts: dict[str, list[pl.DataFrame]] = {name: [] for name in names}
-    for name, batch in _batches(Log(folder).records(start, stop), names):
+    for name, batch in _batches(Log(folder), names, start, stop, every, Log.records):
         parts[name].append(batch)
     return {name: pl.concat(batches, rechunk=True) for name, batches in parts.items()}
 
 
 def write_tables(
-    records: Iterable[Record],
+    log: Log,
     out: Path,
     names: Sequence[str] = USUAL,
     kind: Literal["csv", "parquet"] = "csv",
+    start: int = 1,
+    stop: int | None = None,
+    every: int = EVERY,
+    read: Reader = Log.records,
 ) -> list[Path]:
     """Write OUT/NAME.csv or .parquet for each table. A file appears whole or not at all."""
-    batches = _batches(records, names)
+    batches = _batches(log, names, start, stop, every, read)
     files = {name: f"{name}.{kind}" for name in names}
     try:
         out.mkdir(parents=True, exist_ok=True)
@@ -148,16 +187,28 @@ def write_tables(
     return [out / file_name for file_name in files.values()]
 
 
-def _batches(records: Iterable[Record], names: Sequence[str]) -> Iterator[tuple[str, pl.DataFrame]]:
+def _batches(
+    log: Log, names: Sequence[str], start: int, stop: int | None, every: int, read: Reader
+) -> Iterator[tuple[str, pl.DataFrame]]:
     """Each table in pieces, the last of which may be empty."""
     for name in names:
         if name not in TABLES:
             raise AtronError(f"there is no table {name!r}; there are {', '.join(TABLES)}.")
+    every = whole_number("every", every, 1, 10**9)
     waiting: dict[str, list[Row]] = {name: [] for name in names}
-    for record in records:
+    run, follows = Measures(log.header), any(TABLES[name].follows_run for name in names)
+    last = log.last_tick if stop is None else min(stop, log.last_tick)
+    for record in read(log, 1 if follows else start, last):
+        if follows:
+            run.add(record)
+        if (tick := span(record)[1]) < start:
+            continue
         for name, rows in waiting.items():
-            if record["kind"] == "tick":
-                rows += TABLES[name].rows(record)
+            if name == "measures":
+                if tick % every == 0 or tick >= last:
+                    rows += _measures(record, run)
+            elif record["kind"] == "tick":
+                rows += TABLES[name].rows(record, run)
             elif name == "events":
                 rows.append((record["from"], "gap", *[None] * 4, f'{{"to":{record["to"]}}}'))
             if len(rows) >= BATCH:

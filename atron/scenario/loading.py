@@ -75,6 +75,7 @@ def _read(source: str | Path | None) -> dict[str, Any]:
     if str(source).startswith(PREFIX):
         return drawn_world(str(source))
     path = built_in().get(str(source or "default")) or Path(source or "")
+    table: dict[str, Any]
     try:
         with path.open(encoding="utf-8-sig") as file:
             table = _parse(file.read(LONGEST_FILE + 1))

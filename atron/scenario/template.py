@@ -9,6 +9,8 @@ from typing import Any
 
 from pydantic import BaseModel, TypeAdapter
 
+from atron.base.settings import Settings
+from atron.robot.mind.settings import MindSettings
 from atron.scenario.loading import Preamble
 from atron.scenario.migrations import VERSIONS
 from atron.scenario.model import Entry, Scenario
@@ -38,20 +40,37 @@ def template(scenario: Scenario) -> str:
     return "\n".join(lines) + "\n"
 
 
-def schema() -> dict[str, Any]:
-    """Of a file. One with a `base` may give a part of any table, so none has a required key."""
+def schema(scenario: Scenario | None = None) -> dict[str, Any]:
+    """Of a file, with the settings of the user's rules that `scenario` names.
+
+    A file with a `base` may give a part of any table, so none has a required key.
+    """
     whole = Scenario.model_json_schema()
     whole["properties"] |= Preamble.model_json_schema()["properties"]
-    formats = list(range(1, VERSIONS.current + 1))
-    whole["properties"]["format"] |= {"enum": formats}
+    whole["properties"]["format"] |= {"enum": list(range(1, VERSIONS.current + 1))}
     del whole["properties"]["format"]["const"]
     for name in "Kind", "Village", "Cover":
         del whole["$defs"][name]["required"]
+    if scenario and (own := _rules_settings(scenario.mind)):
+        whole["$defs"]["MindSettings"]["properties"] |= own.model_json_schema()["properties"]
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **whole}
+
+
+def _rules_settings(table: BaseModel) -> Settings | None:
+    """The keys that the user's rules add to a `mind` table, with their values."""
+    if not (isinstance(table, MindSettings) and table.user_rules):
+        return None
+    from atron.robot import interface
+    from atron.robot.mind.records import own_settings, users_rules  # These load numba.
+
+    interface.search_working_directory()
+    return own_settings(users_rules(table)).check(table.model_extra)
 
 
 def _table(table: BaseModel, path: tuple[str, ...], explained: bool = True) -> Iterator[str]:
     yield from _keys(table, explained)
+    if own := _rules_settings(table):
+        yield from _keys(own, explained)
     for key, field in type(table).model_fields.items():
         value, place = getattr(table, key), (*path, key)
         if isinstance(value, BaseModel):

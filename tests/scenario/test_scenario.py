@@ -1,18 +1,24 @@
 import json
 import re
+import sys
 import tomllib
 from collections import Counter
 from pathlib import Path
+from types import SimpleNamespace
 
 import jsonschema
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from pydantic import Field
 from societies import complaint
 
 from atron.base.errors import AtronError
+from atron.base.settings import Settings
+from atron.robot.mind.rules import ValuationRule
 from atron.runner.society import Society
 from atron.scenario import Scenario, built_in, load_scenario, parse_settings
+from atron.scenario.loading import _dotted
 from atron.scenario.template import _key, _value, schema, template
 
 STORED = Path(__file__).parents[1] / "stored/scenario-v1.toml"
@@ -97,6 +103,38 @@ def test_a_written_scenario_means_the_same_and_fits_the_schema(read, source):
     assert read(text) == load_scenario(source)
     for written in text, built_in().get(source, STORED).read_text():
         jsonschema.validate(tomllib.loads(written), schema())
+
+
+def test_a_file_written_by_the_first_release_keeps_every_value():
+    written = STORED.with_name("scenario-1-written.toml")
+    table, now = tomllib.loads(written.read_text()), load_scenario(written).model_dump(mode="json")
+    old = dict(_dotted({key: table[key] for key in table.keys() - {"format", "tiles"}}))
+    new = dict(_dotted(now))
+    assert {key: new[key] for key in old if old[key] != {}} == {
+        key: value for key, value in old.items() if value != {}
+    }
+    assert (len(old) > 150, new["mind.speech"], new["mind.growth"]) == (True, "contrast", "sum")
+
+
+class Tuned(Settings):
+    boldness: float = Field(0.5, le=1)
+    """How bold."""
+
+
+RULE = ValuationRule(appraise=lambda mind, settings, entry, feeling: feeling, settings=Tuned)
+
+
+def test_a_rules_settings_are_in_the_written_scenario_and_its_schema(read, monkeypatch):
+    monkeypatch.setitem(sys.modules, "own_rules", SimpleNamespace(rule=RULE))
+    own = {"mind.valuation": "own_rules:rule", "mind.boldness": 0.25, "mind.own.pace": [1, "a"]}
+    scenario = load_scenario(None, own | {"minds.*": "a:B"})
+    text = template(scenario)
+    assert "# How bold.\nboldness = 0.25" in text
+    assert read(text) == scenario
+    jsonschema.validate(tomllib.loads(text), schema(scenario))
+    for mind, rules in ({"boldness": 2}, scenario), ({"boldness": 1}, None):
+        with pytest.raises(jsonschema.ValidationError, match="boldness"):
+            jsonschema.validate({"mind": mind}, schema(rules))
 
 
 def test_the_examples_in_a_written_scenario_work(read):

@@ -23,7 +23,7 @@ def note_inputs(scratch: str) -> Digests:
     """
     inputs: Digests = {}
     seen: set[str] = set()
-    ignored = "/proc", "/sys", "/dev", scratch, cache_folder()
+    ignored = "/proc", "/sys", "/dev", scratch, str(cache_folder())
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
         if event not in ("open", "sqlite3.connect") or isinstance(arguments[0], int):

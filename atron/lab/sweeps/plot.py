@@ -48,7 +48,7 @@ def plot(
             if over_time:
                 _curves(axes, lines[1], name)
             else:
-                _points(axes, *lines, across, names.get(across), name)
+                _points(axes, lines[0], lines[1], across, names.get(across), name)
             _finish(axes, across, name)
         title = f"Mean of {_samples(table)}, with 95% bootstrap interval"
         if len(legend) > MOST_NAMED:
@@ -120,7 +120,7 @@ def _points(
     for index, (dots, line) in enumerate(zip(samples, lines, strict=True)):
         # Side by side, so that intervals do not hide each other.
         shift = 0.25 * gap * ((index + 0.5) / len(lines) - 0.5)
-        style = _style(index) | ({} if numeric else {"linestyle": ""})
+        style: dict[str, Any] = _style(index) | ({} if numeric else {"linestyle": ""})
         xs = np.array([places[level] for level in dots[across]]) + shift
         axes.scatter(xs, dots[name].to_numpy(), 12, style["color"], alpha=0.25, linewidths=0)
         line = line.sort(across) if numeric else line

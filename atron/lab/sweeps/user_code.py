@@ -70,7 +70,7 @@ class UserCode:
 
 
 @dataclass
-class Parcel(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader):
+class Parcel(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader):  # type: ignore[misc]
     """On another machine these very sources are imported, whatever lies on its disk."""
 
     names: Sequence[str]
@@ -96,7 +96,7 @@ class Parcel(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader):
                 )
         return code
 
-    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:  # type: ignore[override]
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
         return importlib.util.spec_from_loader(name, self) if name in self.sources else None
 
     def get_filename(self, name: str) -> str:

@@ -35,6 +35,7 @@ class History:
     def __init__(self, header: Mapping[str, Any]) -> None:
         self.seed = header["seed"]
         self.scenario: Mapping[str, Any] = header["scenario"]  # as it is now
+        self.forks: list[dict[str, Any]] = header.get("forks", [])  # each with tick and settings
         self.tick = 0
         self.gaps: list[tuple[int, int]] = []  # the first and last tick of each
         self.counts: Counter[str] = Counter()  # of said, hurt, gathered and gave
