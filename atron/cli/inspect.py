@@ -1,6 +1,9 @@
 """`atron inspect`."""
 
+import contextlib
+import io
 import math
+import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,53 +16,106 @@ from rich.text import Text
 from typer import Argument, Option
 
 from atron.base.errors import AtronError
+from atron.base.plain_text import masked
 from atron.base.storage import write_whole
 from atron.cli import options
+from atron.mind_view.stored import scenario_around, society_snapshots
 from atron.monitor.measures.lexicon import syllables
 from atron.robot.portrait import contrast, portrait
 from atron.robot.snapshot import Snapshot
 
 BAR = 24  # cells, for the two decades of a disposition
-PAGE = """<!doctype html>
-<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-<title>A mind · Atron</title>
-<style>{stylesheet}
-body {{ color: {foreground}; background: {background}; margin: 2rem auto; width: fit-content }}
-pre {{ font: 15px/1.25 "DejaVu Sans Mono", Menlo, Consolas, monospace }}</style>
-<pre>{code}</pre></html>
-"""
 
 
 def inspect(
-    snapshot: Annotated[Path, Argument(help="Such as DIR/robots/r1/snapshot.atron.")],
+    snapshot: Annotated[
+        Path, Argument(help="Such as DIR/robots/r1/snapshot.atron, or DIR/world/1000.society.")
+    ],
     other: Annotated[Path | None, Argument(help="A second snapshot, to compare with.")] = None,
+    robots: Annotated[
+        list[str] | None,
+        Option("--robot", metavar="NAME", help="Whose mind in a .society file; twice to compare."),
+    ] = None,
     html: Annotated[Path | None, Option(metavar="FILE.html", help="Write a page too.")] = None,
+    load: Annotated[
+        bool, Option("--load", help="With --html: load a mind of your own, for its pictures.")
+    ] = False,
     as_json: options.Json = False,
 ) -> None:
     """The owner's view of a mind: age, WorldMemory, words and dispositions."""
     if html and html.suffix.lower() not in (".html", ".htm"):
         raise AtronError(f"the page's name must end in .html, and {html} does not.")
-    minds = [portrait(Snapshot.read(path)) for path in (snapshot, other) if path]
-    if other and any(mind["kind"] for mind in minds):
+    paths = [path for path in (snapshot, other) if path]
+    if robots and all(path.suffix != ".society" for path in paths):
+        raise AtronError("--robot chooses among the minds of a .society file, and none is given.")
+    found = [(path, each) for path in paths for each in _snapshots(path, robots or [])]
+    everyone = snapshot.suffix == ".society" and not (robots or other)
+    if (everyone and html) or (len(found) > 2 and not everyone):
+        names = ", ".join(dict.fromkeys(each.name for _, each in found))
+        raise AtronError(f"choose one mind, or two to compare, with --robot NAME: {names}.")
+    minds = [portrait(each) for _, each in found]
+    compared = len(minds) == 2 and not everyone
+    if compared and any(mind["kind"] for mind in minds):
         raise AtronError("only built-in minds can be compared.")
-    differences = contrast(*minds) if other else None
+    differences = contrast(*minds) if compared else None
 
-    console = Console(record=True, quiet=as_json, highlight=False)
+    console = Console(record=True, highlight=False, file=io.StringIO() if as_json else None)
     for mind in minds:
         console.print(*_mind(mind))
     if differences:
         console.print(*_differences(differences), sep="\n")
-    if as_json:
+    if as_json and everyone:
+        print(orjson.dumps({"minds": minds}).decode())
+    elif as_json:
         both = {"first": minds[0], "second": minds[-1], "differences": differences}
-        print(orjson.dumps(both if other else minds[0]).decode())
+        print(orjson.dumps(both if compared else minds[0]).decode())
     if html:
-        write_whole(html, console.export_html(code_format=PAGE).encode())
+        write_whole(html, _page(found, load, console.export_text()))
+
+
+def _snapshots(path: Path, names: list[str]) -> list[Snapshot]:
+    if path.suffix != ".society":
+        return [Snapshot.read(path)]
+    held = society_snapshots(path)
+    for name in set(names) - held.keys():
+        raise AtronError(f"{path} holds no robot {name}, only {', '.join(held)}.")
+    return [held[name] for name in names or held]
+
+
+def _page(found: list[tuple[Path, Snapshot]], load: bool, text: str) -> bytes:
+    """Of the last mind. If there are two, it is compared with the first."""
+    from atron.mind_view.server import one_file
+
+    *firsts, still = (_still(path, snapshot, load) for path, snapshot in found)
+    for first in firsts:
+        still["selves"]["first"] = frame = first["frame"]
+        outline = {key: frame[key] for key in ("name", "tick", "age")}
+        still["frame"]["selves"].insert(0, outline | {"key": "first"})
+    return one_file(still, scenario_around(found[-1][0])[0], text)
+
+
+def _still(path: Path, snapshot: Snapshot, load: bool) -> dict[str, Any]:
+    from atron.mind_view.reader import Reader
+    from atron.mind_view.view import View, revive_stock
+
+    scenario, seed = scenario_around(path)
+    with contextlib.ExitStack() as stack:
+        if path.suffix == ".society":
+            path = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="atron-")), "mind")
+            snapshot.write(path)
+        if not load:
+            return View(path, revive_stock).still()
+        reader = stack.enter_context(contextlib.closing(Reader(path, scenario, seed)))
+        still: dict[str, Any] = reader.ask("still").result()
+        if fault := still["frame"]["fault"]:
+            raise AtronError(fault)
+        return still
 
 
 def _mind(mind: Mapping[str, Any]) -> Iterator[RenderableType]:
     yield Text(f"{mind['name']}, age {mind['age']:,} ticks", "bold")
     if mind["kind"]:
-        yield Text(f"Its mind is {mind['kind']}, whose inside only that class can read.")
+        yield Text(f"Its mind is {masked(mind['kind'])}, whose inside only that class can read.")
         return
     memory = Table("looks", "ABCDEF -+t", "worth", "touches", "word", box=box.SIMPLE_HEAD)
     memory.caption = "Stance: - avoid, + approach, t touched"

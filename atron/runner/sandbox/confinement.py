@@ -35,8 +35,9 @@ def confine(
     hidden: Iterable[Path] = (),
     world: str | None = None,
     sockets: Path | None = None,
+    readable: Iterable[Path] = (),
 ) -> None:
-    """From now on this process reads no run or home but `home`, and writes only there.
+    """From now on this process writes only to `home`, and reads no other home but `readable`.
 
     Call it before the user's `code` is imported, and before any thread starts. The process can
     reach the local sockets in the folder `sockets`, or else the address `world`, and no other.
@@ -56,6 +57,7 @@ def confine(
     grants = [
         ("/", LIST),
         *((path, READ | EXECUTE) for path in _all_but(unreadable)),
+        *((str(path), READ) for path in readable),
         *((f"/dev/{device}", READ | WRITE) for device in ("null", "zero", "random", "urandom")),
         *((str(folder), MANAGE_FILES) for folder in writable),
         *([(str(sockets), CONNECT)] if sockets else []),
