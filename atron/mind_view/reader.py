@@ -158,7 +158,6 @@ def _serve() -> None:
     os.dup2(1, 0)
     task = json.loads(questions.readline())
     die_with(task["parent"], signal.SIGKILL)
-    os.nice(10)
     sys.path[:] = task["sys_path"]
 
     from atron.mind_view.view import View
