@@ -44,7 +44,7 @@ def test_hearings_give_the_word_that_each_mind_got(tmp_path):
 
     class Listener(Mind):
         def step(self, percept):
-            got.extend((percept.tick, voice.word) for voice in percept.voices)
+            got.extend((percept.tick, word) for word, _, _ in percept.voices)
             return super().step(percept)
 
     society = atron.society(None, 1, {"channel": "scrambled"})
