@@ -27,9 +27,9 @@ def check_rate(rate: float) -> float:
 
 
 class Request(Control, extra="forbid"):
-    do: Literal[Reading, Steering, "dismiss", "recheck"]
+    do: Literal[Reading, Steering, "dismiss", "recheck", "keep"]
     tick: Tick = 0
-    """For `fetch`: the first tick wanted."""
+    """For `fetch`, the first tick wanted; for `keep`, the last that the run's own log holds."""
     rate: Annotated[float, AfterValidator(check_rate)] | None = None
     change: dict[str, JsonValue] = Field(default_factory=dict)
     name: Name | None = None

@@ -36,9 +36,6 @@ class PerceptMessage(Percept, frozen=True, tag_field="kind", tag="percept"):
     run: str
 
 
-Sensation = PerceptMessage
-
-
 class Welcome(Control):
     """The answer to a hello: percepts follow."""
 

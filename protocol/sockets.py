@@ -123,6 +123,3 @@ def _proven_key(mechanism: bytes, credentials: list[bytes]) -> str:
         if mechanism == b"PLAIN":
             return public_of(credentials[1].decode("ascii"))
     return ""
-
-
-guard = authenticate  # OLD

@@ -39,6 +39,11 @@ class Snapshot(BaseModel):
         except ValidationError:
             raise DamagedError(f"{path} is damaged: it holds no mind.") from None
 
+    @property
+    def is_adopted(self) -> bool:
+        """Whether it has lived elsewhere, and has yet to enter a run as this robot."""
+        return self.run is None and self.age > 0 and not self.tick
+
     def saved_by(self, kind: str | None) -> bytes:
         """The saved bytes, if they are those of that kind of mind."""
         if kind != self.kind:

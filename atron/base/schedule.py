@@ -13,6 +13,7 @@ from atron.base.errors import AtronError
 from atron.base.process import say
 
 Entry = Mapping[str, Any]  # as a scenario file has it
+_OF_ROBOTS = "birth", "removal", "return"
 
 
 class Restoration(NamedTuple):
@@ -33,7 +34,7 @@ class Schedule:
         self._of: dict[str, list[Entry]] = {}
         for entry in sorted(entries, key=lambda entry: entry["tick"]):
             self.at.setdefault(entry["tick"], []).append(entry)
-            if "robot" in entry:
+            if entry["change"] in _OF_ROBOTS:
                 self._of.setdefault(entry["robot"], []).append(entry)
             if entry["change"] == "birth":
                 self.born.append(entry["robot"])
@@ -53,7 +54,7 @@ class Schedule:
     ) -> None:
         """Do the world's part, just before the step that makes `tick`."""
         for entry in self.at.get(tick, ()):
-            if "robot" in entry:
+            if entry["change"] in _OF_ROBOTS:
                 (remove if entry["change"] == "removal" else join)(entry["robot"])
                 continue
             try:

@@ -23,7 +23,7 @@ _ENTRY = struct.Struct("<II")  # length, CRC-32
 
 
 class DamagedError(AtronError):
-    """The file is cut short or changed. An earlier one may stand in for it."""
+    """The file is missing, cut short or changed. An earlier one may stand in for it."""
 
 
 class Format(Versions):
@@ -45,7 +45,8 @@ class Format(Versions):
                     raise DamagedError(f"{path} is damaged, or is no {self.name} at all.")
                 body = file.read(2 * LARGEST_CONTENT)
         except OSError as error:
-            raise AtronError(f"cannot read {path}: {error.strerror}.") from None
+            kind = DamagedError if isinstance(error, FileNotFoundError) else AtronError
+            raise kind(f"cannot read {path}: {error.strerror}.") from None
         if checksum != _checksum(version, body):
             raise DamagedError(f"{path} is damaged: its checksum is wrong.")
         with contextlib.suppress(zstandard.ZstdError, ValueError, TypeError, KeyError):
@@ -87,6 +88,15 @@ def write_whole(path: Path, content: bytes, mode: int = 0o600) -> None:
         file.write(content)
 
 
+def sync(path: Path) -> None:
+    """Wait until what has been written to a file is on the disk, if it is still there."""
+    try:
+        with contextlib.suppress(FileNotFoundError), path.open("rb") as file:
+            os.fsync(file.fileno())
+    except OSError as error:
+        raise AtronError(f"cannot write {path}: {error.strerror}.") from None
+
+
 class Ledger:
     """A file of entries, each handed to the system at once, where a SIGKILL cannot lose it."""
 
@@ -102,10 +112,10 @@ class Ledger:
 
     def append(self, entry: bytes) -> None:
         rest = _ENTRY.pack(len(entry), zlib.crc32(entry)) + entry
+        self.length += len(rest)
         try:
-            self.length += len(rest)
-            while rest:
-                rest = rest[self._file.write(rest) :]
+            while (written := self._file.write(rest)) < len(rest):
+                rest = rest[written:]
         except OSError as error:
             raise AtronError(f"cannot write {self.path}: {error.strerror}.") from None
 

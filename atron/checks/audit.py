@@ -13,8 +13,8 @@ from atron.monitor.log.lines import span
 from atron.protocol.senses import LONGEST_SLEEP
 from atron.robot.runtime.home import Home
 from atron.robot.snapshot import Snapshot
-from atron.runner.roles import scenario_of
 from atron.runner.run_folder import RunFolder
+from atron.runner.run_scenario import RunScenario
 from atron.runner.society import Society
 
 
@@ -27,7 +27,8 @@ class Findings(NamedTuple):
 def audit(folder: RunFolder, exact: bool) -> Findings:
     """For a run that has stopped in good order. If `exact`, it is run again for comparison."""
     damage: list[str] = []
-    twin = Society(*scenario_of(folder)) if exact else None
+    scenario = RunScenario.of(folder.config)
+    twin = Society(scenario.first, scenario.seed) if exact else None
     tick = gaps = 0
     lived: Counter[str] = Counter()
     for line in _lines(folder):

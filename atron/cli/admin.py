@@ -11,8 +11,8 @@ from atron.base.storage import write_whole
 from atron.cli import options
 from atron.protocol.keys import Role
 from atron.runner import admin
+from atron.runner.plan import address
 from atron.runner.run_folder import RunFolder
-from atron.runner.session import address
 
 
 def status(folder: options.Run, as_json: options.Json = False) -> None:

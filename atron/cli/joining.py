@@ -22,7 +22,7 @@ def await_run(path: Path) -> RunFolder:
     """The folder, once its world has issued keys."""
     folder = RunFolder(path)
     _await(f"a run in {path}", lambda: folder.holds_run() or path.is_file())
-    if folder.charter.in_process:
+    if folder.config.in_process:
         raise AtronError("nobody can join a run that is --in-process.")
     _await(f"the keys of the run in {path}", folder.has_keys)
     return folder

@@ -28,7 +28,12 @@ Port = Annotated[
     int | None, Option(envvar="ATRON_PORT", help="Serve the live page here; 0 finds a free port.")
 ]
 Deadline = Annotated[
-    float, Option(envvar="ATRON_DEADLINE", help="The seconds after which a silent robot is absent.")
+    float | None,
+    Option(
+        envvar="ATRON_DEADLINE",
+        help="The seconds after which a silent robot is absent: 2, or with --ticks 60 for one "
+        "whose process lives on this machine.",
+    ),
 ]
 Listen = Annotated[
     str | None,
@@ -54,9 +59,7 @@ Invitation = Annotated[
 ]
 RunToJoin = Annotated[
     Path | None,
-    Option(
-        envvar="ATRON_RUN", metavar="DIR", help="A run on this machine; it is waited for."
-    ),
+    Option(envvar="ATRON_RUN", metavar="DIR", help="A run on this machine; it is waited for."),
 ]
 Restarts = Annotated[int, Option(min=0, help="The restarts in a row that a crashing process gets.")]
 Origin = Annotated[

@@ -17,8 +17,7 @@ from atron.base.storage import write_whole
 from atron.cli import options
 from atron.cli.joining import await_invitation, await_run, check_robot_key, plain_errors
 from atron.protocol.keys import Role
-from atron.runner import admin, session
-from atron.runner.defaults import DEADLINE
+from atron.runner import admin, plan
 from atron.runner.run_folder import RunFolder
 
 
@@ -33,7 +32,7 @@ def world(
     seed: options.Seed = 0,
     settings: options.Settings = None,
     rate: options.Rate = None,
-    deadline: options.Deadline = DEADLINE,
+    deadline: options.Deadline = None,
     patience: Annotated[
         float,
         Option(
@@ -52,39 +51,40 @@ def world(
     at: options.Address = None,
 ) -> None:
     """Run the world alone. Robots and monitors join it with invitations."""
-    from atron.runner import launcher, roles
-    from atron.scenario import parse_settings
+    from atron.runner import recovery, starting
+    from atron.runner.run_scenario import RunScenario
+    from atron.runner.world_process import run_world
 
-    network, place = session.network(listen), session.address(at) if at else ()
-    pace = session.rate_for(session.check_ticks(ticks), rate)
-    values = parse_settings(settings or ())
-    charter = launcher.draw_up(scenario, robots, seed, values, ticks, rate, deadline)
-    folder = (
-        RunFolder(out) if out and RunFolder(out).holds_run() else RunFolder.create(out, charter)
-    )
+    network, place = plan.network(listen), plan.address(at) if at else ()
+    pace = plan.rate_for(plan.check_ticks(ticks), rate)
+    config = starting.configure(scenario, robots, seed, settings, ticks, rate, deadline)
+    folder = RunFolder(out) if out and RunFolder(out).holds_run() else RunFolder.create(out, config)
     out = folder.path
-    if folder.charter.in_process:
+    if folder.config.in_process:
         raise AtronError(f"the run in {out} is --in-process; `atron resume` goes on with it.")
-    if folder.charter.header != charter.header:
+    if folder.config.header != config.header:
         say(f"world: the run in {out} goes on with its own scenario and seed.")
-    with plain_errors(), contextlib.ExitStack() as stack:
-        stack.callback(folder.occupy().release)
+    with plain_errors(), folder.occupied(), contextlib.ExitStack() as stack:
+        recovery.check_config(folder)
+        folder.update(supervised=False)
+        folder.note_provenance(max(recovery.checkpoints_of(folder).ticks(), default=0))
         folder.make_keys()
-        keyring = folder.keyring()
+        keyring, own = folder.keyring(), RunScenario.of(folder.config, out)
         stack.callback(shutil.rmtree, keyring.sockets, ignore_errors=True)
         guests: list[tuple[Role, str]] = [("operator", "monitor")]
-        guests += [("robot", name) for name in roles.cast(roles.scenario_of(folder)[0])]
+        guests += [("robot", name) for name in own.schedule.born]
         for role, name in guests if invitations else ():
             assert invitations
             (invitations / name).mkdir(mode=0o700, parents=True, exist_ok=True)
             text = keyring.invite(role, name, *place).model_dump_json()
             write_whole(invitations / name / "invitation.json", text.encode())
-        roles.run_world(
+        run_world(
             folder,
+            own,
             lambda: say(f"world: running in {out}"),
-            until=ticks,
+            deadline,
+            ticks,
             rate=pace,
-            deadline=deadline,
             patience=patience,
             linger=3.0,
             network=network,
@@ -118,29 +118,33 @@ def robot(
     ] = False,
 ) -> None:
     """Run one robot. It goes on from the snapshot in its home, or else is born."""
-    from atron.runner import roles
+    from atron.runner.robot_process import RobotOptions, run_robot
+    from atron.runner.run_scenario import RunScenario
     from atron.runner.warm_up import load_kernels
     from atron.scenario import load_scenario, parse_settings
 
     values = parse_settings(settings or ()) | ({} if robots is None else {"robots": robots})
     if run and name:
         name, folder = admin.named(name), await_run(run)
-        key = folder.keyring().invite("robot", name)
-        own, seed = roles.scenario_of(folder)
-        story = load_scenario(own, values)
+        key, story = folder.keyring().invite("robot", name), RunScenario.of(folder.config, run)
         # `atron resume` starts whoever has a home among the robots, and cannot know of --mind.
-        is_own = name in {*roles.cast(own), *folder.residents()} and not mind
-        home = home or (folder.home(name) if is_own else folder.path / "guests" / name)
+        is_own = name in {*story.schedule.born, *folder.residents()} and not mind
+        home = home or folder.homes_of(name)[not is_own]
+        story.override(values)
     elif invitation:
-        story, key = load_scenario(scenario, values), await_invitation(invitation)
+        story, key = (
+            RunScenario(load_scenario(scenario, values), seed),
+            await_invitation(invitation),
+        )
     else:
         raise AtronError("a robot needs --invitation FILE, or a NAME and --run DIR.")
     check_robot_key(key, name)
     home = home or Path("robots", key.name)
-    birth = roles.birth(story, seed, key, home, origin, mind, drift=drift, newborn=newborn or None)
+    hidden = [run] if run else []
+    own = RobotOptions(key, home, mind, origin, drift, newborn or None, hidden=hidden)
     load_kernels()
     with plain_errors():
-        roles.run_robot(birth, lambda: say(f"{key.name}: living in {home}"), [run] if run else [])
+        run_robot(story, own, lambda: say(f"{key.name}: living in {home}"))
 
 
 def monitor(

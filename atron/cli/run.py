@@ -1,16 +1,20 @@
-"""`atron run`, `atron resume` and `atron fork`.
+"""`atron run`, `atron resume` and `atron fork`."""
 
-Each starts the supervisor before it imports the rest, so that the two load their code side by side.
-"""
-
+import contextlib
+import json
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Exit, Option
 
+from atron.base.process import say
 from atron.cli import options
-from atron.runner.defaults import DEADLINE, RESTARTS
-from atron.runner.supervisor.handle import Crew
+from atron.runner import launcher
+from atron.runner.defaults import RESTARTS
+
+_STOPPED = "Stopped. `atron resume {}` goes on."
 
 
 def run(
@@ -27,24 +31,15 @@ def run(
     in_process: Annotated[
         bool, Option("--in-process", help="Run all in one process: the same records, faster.")
     ] = False,
-    deadline: options.Deadline = DEADLINE,
+    deadline: options.Deadline = None,
     listen: options.Listen = None,
     restarts: options.Restarts = RESTARTS,
     as_json: options.Json = False,
 ) -> None:
     """Start a society. Without --ticks it runs at 20 ticks a second, with a page, until Ctrl-C."""
-    with Crew(needed=not in_process) as crew:
-        from atron.cli.running import show
-        from atron.runner import launcher
-        from atron.runner.session import Session
-        from atron.scenario import parse_settings
-
-        session = Session.plan(ticks, rate, port, listen, restarts)
-        values = parse_settings(settings or ())
-        charter = launcher.draw_up(
-            scenario, robots, seed, values, ticks, rate, deadline, in_process
-        )
-        show(launcher.create(out, charter, session), session, crew, as_json)
+    start = partial(launcher.run, scenario, robots=robots, seed=seed, settings=settings, out=out)
+    start = partial(start, ticks=ticks, rate=rate, port=port, in_process=in_process)
+    _show(partial(start, deadline=deadline, listen=listen, restarts=restarts), as_json)
 
 
 def resume(
@@ -57,13 +52,8 @@ def resume(
     as_json: options.Json = False,
 ) -> None:
     """Go on with a stopped or crashed run, exactly as if it had never stopped."""
-    with Crew() as crew:
-        from atron.cli.running import show
-        from atron.runner.launcher import next_session
-        from atron.runner.run_folder import RunFolder
-
-        run = RunFolder(folder)
-        show(run, next_session(run, ticks, rate, port, listen, restarts), crew, as_json)
+    start = partial(launcher.resume, folder, ticks=ticks, rate=rate, port=port)
+    _show(partial(start, listen=listen, restarts=restarts), as_json)
 
 
 def fork(
@@ -77,13 +67,43 @@ def fork(
     as_json: options.Json = False,
 ) -> None:
     """Branch a run at a checkpoint, with settings of the world or the minds changed, and run it."""
-    with Crew() as crew:
-        from atron.cli.running import show
-        from atron.runner.fork import branch
-        from atron.runner.launcher import next_session
-        from atron.runner.run_folder import RunFolder
-        from atron.scenario import parse_settings
+    start = partial(launcher.fork, folder, out, at=at, settings=settings)
+    _show(partial(start, ticks=ticks, rate=rate, port=port), as_json)
 
-        source = RunFolder(folder)
-        session = next_session(source, ticks, rate, port)
-        show(branch(source, out, at, parse_settings(settings or ())), session, crew, as_json)
+
+def _show(start: Callable[..., launcher.Result], as_json: bool) -> None:
+    """The run's progress, and then its summary."""
+    ends: list[int | None] = []
+
+    @contextlib.contextmanager
+    def progress(folder: Path, until: int | None) -> Iterator[Callable[[int], None]]:
+        from rich import progress as bars
+        from rich.console import Console
+
+        ends.append(until)
+        say(f"The run is in {folder}." + (" Ctrl-C stops it." if until is None else ""))
+        counter = bars.TextColumn("tick {task.completed:,}")
+        columns = [bars.SpinnerColumn(), counter, bars.TimeElapsedColumn()]
+        if until is not None:
+            left = bars.TimeRemainingColumn(elapsed_when_finished=True)
+            columns = [bars.BarColumn(), counter, left]
+        with bars.Progress(*columns, console=Console(stderr=True), refresh_per_second=5) as bar:
+            task = bar.add_task("", total=until)
+            yield lambda tick: bar.update(task, completed=tick)
+
+    try:
+        result, code = start(progress=progress), 0
+        last_words = "" if ends[0] is not None else _STOPPED.format(result.folder)
+    except launcher.Stopped as stop:
+        result, code, last_words = stop.result, 130, _STOPPED.format(stop.result.folder)
+    except launcher.RobotsLostError as error:
+        result, code, last_words = error.result, 1, f"atron: {error}"
+    if as_json:
+        print(json.dumps(result.summary))
+    else:
+        from atron.monitor.summary import print_summary
+
+        print_summary(result.summary)
+    if last_words:
+        say(last_words)
+    raise Exit(code)

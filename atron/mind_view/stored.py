@@ -18,20 +18,22 @@ def homes_in(run: Path) -> dict[str, Path]:
 
 def scenario_around(path: Path) -> tuple[Scenario | None, int]:
     """And the seed, of the run whose folder holds this file or home; None if there is none."""
-    from atron.runner.roles import scenario_of
+    from atron.runner.run_scenario import RunScenario
 
     whole = path.resolve()
     for folder in map(RunFolder, [whole, *whole.parents[:4]]):
         if folder.holds_run():
-            return scenario_of(folder)
+            scenario = RunScenario.of(folder.config, folder.path)
+            return scenario.last, scenario.seed
     return None, 0
 
 
 def society_snapshots(path: Path) -> dict[str, Snapshot]:
     """The minds in a checkpoint of an in-process run."""
-    from atron.runner.in_process import SOCIETY
+    from atron.core_world.server.checkpoints import Checkpoints
 
-    saved, (scenario, _) = SOCIETY.read(path), scenario_around(path)
+    saved = Checkpoints(path.parent, "society").read_file(path).state
+    scenario, _ = scenario_around(path)
     tick = int(path.stem) if path.stem.isdecimal() else 0
     found = {}
     try:

@@ -31,26 +31,29 @@ class Subscriber:
     async def ask(self, do: str, **details: Any) -> Bulletin:
         return await asyncio.to_thread(ask, self.invitation, do, **details)
 
+    async def line(self, tick: int) -> bytes | None:
+        """The record of a tick that has been, or None if the world no longer has it."""
+        while not (found := await self.ask("fetch", tick=tick)).count and found.first == tick:
+            await asyncio.sleep(0.01)
+        lines = found.records.splitlines(keepends=True)
+        return lines[tick - found.first] if found.first <= tick else None
+
     async def follow(self, run: str) -> AsyncGenerator[News, None]:
-        """News of the ticks after `self.tick`, at least once in two seconds, for ever."""
-        while True:
-            with connect(zmq.SUB, self.invitation.feed, self.invitation, LARGEST_ANSWER) as plain:
-                plain.subscribe(b"")
-                feed = zmq.asyncio.Socket.from_socket(plain)
-                try:
-                    bulletin = await self.ask("fetch", tick=self.tick + 1)
-                    while True:
-                        async for news in self._catch_up(bulletin, run):
-                            yield news
-                        async with asyncio.timeout(SILENCE):
-                            bulletin = read_bulletin(await feed.recv())
-                except (TimeoutError, ProtocolError) as error:
-                    if isinstance(error, ProtocolError) and error.code != "silent":
-                        raise
-                finally:
-                    feed.close()
-            self.world = None
-            yield News(range(0), b"")
+        """News of the ticks after `self.tick`, until a ProtocolError: the world is silent."""
+        with connect(zmq.SUB, self.invitation.feed, self.invitation, LARGEST_ANSWER) as plain:
+            plain.subscribe(b"")
+            feed = zmq.asyncio.Socket.from_socket(plain)
+            try:
+                bulletin = await self.ask("fetch", tick=self.tick + 1)
+                while True:
+                    async for news in self._catch_up(bulletin, run):
+                        yield news
+                    async with asyncio.timeout(SILENCE):
+                        bulletin = read_bulletin(await feed.recv())
+            except TimeoutError:
+                raise ProtocolError("silent", "the world's feed is silent") from None
+            finally:
+                feed.close()
 
     async def _catch_up(self, bulletin: Bulletin, run: str) -> AsyncIterator[News]:
         """Hand on a bulletin of the feed, after fetching whatever came before it."""

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import hmac
 import signal
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +12,9 @@ from typing import TYPE_CHECKING, Any
 
 from atron.base.errors import AtronError
 from atron.base.process import Signalled, pulse, say
+from atron.base.storage import sync
 from atron.monitor import log
+from atron.monitor.log import tails
 from atron.monitor.log.lines import decode, decode_header
 from atron.monitor.log.ownership import claim
 from atron.monitor.narration import Narrator
@@ -22,6 +25,8 @@ from atron.protocol.keys import Invitation
 
 if TYPE_CHECKING:
     from atron.monitor.web.live import LivePage
+
+SYNC_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,7 @@ class Watch:
     port: int | None = None  # of the page, which needs a log
     host: str = "127.0.0.1"
     private: bool = False  # Off loopback, even watching needs the token.
-    patient: bool = False  # It knows that the world is coming, and does not say that it waits.
+    supervised: bool = False  # The world is known to be coming, and to agree with the log.
 
 
 def watch(orders: Watch, ready: Callable[[], None] = lambda: None) -> None:
@@ -66,17 +71,52 @@ class Monitor:
             await following
 
     async def _follow(self) -> None:
-        out, subscriber = self.orders.out, self.subscriber
-        world = await self._find_world()
-        async with contextlib.AsyncExitStack() as stack:
-            writer = None
-            if out:
-                claim(out, world.run, self.orders.set_aside)
-                writer = stack.enter_context(log.LogWriter(out, decode_header(world.header)))
-            subscriber.tick = writer.last_tick if writer else world.tick
-            feed = await stack.enter_async_context(
-                contextlib.aclosing(subscriber.follow(world.run))
-            )
+        """Each time that the world is back, the log is first checked against it."""
+        out, run = self.orders.out, None
+        while True:
+            world = await self._find_world()
+            if run not in (None, world.run):
+                raise ProtocolError("run", "the world at that address is now another run")
+            try:
+                with contextlib.ExitStack() as stack:
+                    writer = stack.enter_context(await self._open_log(out, world)) if out else None
+                    if writer or not run:
+                        self.subscriber.tick = writer.last_tick if writer else world.tick
+                    run = world.run
+                    await self._take_news(run, writer)
+                return
+            except ProtocolError as error:
+                self.subscriber.world = None
+                if error.code != "silent":
+                    raise
+
+    async def _open_log(self, out: Path, world: Bulletin) -> log.LogWriter:
+        header = decode_header(world.header)
+        claim(out, world.run, self.orders.set_aside)
+        with log.LogWriter.lock(out):
+            if not self.orders.supervised and (out / log.NAME).exists():
+                tails.repair(out)
+                if (out / log.NAME).stat().st_size:
+                    await self._cut_back(out, world.tick)
+        return log.LogWriter(out, header)
+
+    async def _cut_back(self, out: Path, reached: int) -> None:
+        """After a power cut the world may have lost ticks that the log has."""
+        ours = log.Log(out)
+        tick, step = min(ours.last_tick, reached), 1
+        while tick and (line := next(ours.lines(tick))[1]):
+            if tails.same(line, await self.subscriber.line(tick) or line):
+                break
+            tick, step = max(0, tick - step), 2 * step
+        if tick < ours.last_tick:
+            aside = tails.cut(out, tick, pending=False)
+            say(f"monitor: the world has gone back. The ticks after {tick:,} are now in {aside}.")
+
+    async def _take_news(self, run: str, writer: log.LogWriter | None) -> None:
+        """Until the world has finished and every tick is in."""
+        subscriber, due = self.subscriber, 0.0
+        securing: asyncio.Task[None] | None = None
+        async with contextlib.aclosing(subscriber.follow(run)) as feed:
             async for news in feed:
                 lines = _lines(news)
                 if writer:
@@ -84,17 +124,29 @@ class Monitor:
                     writer.flush()
                 if self.orders.narrate:
                     self._narrate(lines)
-                if state := subscriber.world:
+                if (now := time.monotonic()) >= due and (not securing or securing.done()):
                     pulse()
-                    if state.finished and subscriber.tick >= state.tick:
-                        return
+                    due = now + SYNC_SECONDS
+                    if writer:
+                        securing = asyncio.create_task(self._secure(writer.path, subscriber.tick))
+                if (state := subscriber.world) and state.finished and subscriber.tick >= state.tick:
+                    return
+
+    async def _secure(self, path: Path, tick: int) -> None:
+        """The world keeps its journals until the run's own log is safe from a power cut."""
+        key = self.orders.invitation
+        is_own = key.name == "monitor" or path.with_name("run.json").exists()
+        with contextlib.suppress(AtronError, ProtocolError):
+            await asyncio.to_thread(sync, path)
+            if is_own and key.role == "operator":
+                await self.subscriber.ask("keep", tick=tick, patience=0.5)
 
     async def _find_world(self) -> Bulletin:
         attempts = 0
         while True:
             with contextlib.suppress(ProtocolError):
                 return await self.subscriber.ask("header", patience=1.0)
-            if (attempts := attempts + 1) == 5 and not self.orders.patient:
+            if (attempts := attempts + 1) == 5 and not self.orders.supervised:
                 where = self.orders.invitation.world
                 say(f"monitor: waiting for {where}: it is down, or does not know my key")
 

@@ -27,7 +27,7 @@ def status(folder: RunFolder) -> dict[str, Any]:
     pids: dict[str, Any] = {"robots": dict.fromkeys(folder.residents())}
     states: dict[str, Any] = {}
     world = None
-    if running and folder.charter.in_process:
+    if running and folder.config.in_process:
         with contextlib.suppress(OSError, ValueError):
             pid = pids["world"] = int((folder.world / "pid").read_text())
             pids["robots"] = dict.fromkeys(pids["robots"], pid)
@@ -138,8 +138,8 @@ def named(name: str) -> str:
 
 
 def await_keys(folder: RunFolder) -> None:
-    """A run that is just starting has a charter, but for a second or so no keys and no occupant."""
-    if folder.charter.in_process:
+    """A run that is just starting has a run.json, but for a moment no keys and no occupant."""
+    if folder.config.in_process:
         raise AtronError("nobody can join a run that is --in-process.")
     limit = (folder.path / "run.json").stat().st_mtime + START_SECONDS
     while not folder.has_keys() and time.time() < limit:
@@ -148,16 +148,16 @@ def await_keys(folder: RunFolder) -> None:
 
 def _is_going(folder: RunFolder) -> bool:
     if not os.access(folder.world, os.X_OK) and folder.world.exists():  # It is another user's.
-        if (goal := folder.charter.ticks) is None or folder.logged() < goal:
+        if (goal := folder.config.ticks) is None or folder.logged() < goal:
             raise AtronError(f"only the owner of {folder.path} can tell whether it is running.")
         return False
-    if not folder.charter.in_process:
+    if not folder.config.in_process:
         await_keys(folder)
     return is_occupied(folder.world)
 
 
 def _require_going(folder: RunFolder) -> None:
-    if folder.charter.in_process:
+    if folder.config.in_process:
         raise AtronError("the robots of a run that is --in-process have no processes of their own.")
     if not _is_going(folder):
         raise AtronError(f"the run is not going. `atron resume {folder.path}` goes on with it.")

@@ -1,109 +1,120 @@
-"""A new run that shares another's past up to a checkpoint, and has other settings after it."""
+"""A new run that shares another's past up to a checkpoint, and has other settings after it.
 
+The branch gets the trunk's files as they were at that tick. Its header lists the fork, and the new
+settings are carried out from there like an entry of the schedule, however often it is resumed.
+"""
+
+import contextlib
+import itertools
 import os
-from contextlib import closing
+import shutil
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from atron.base.errors import AtronError
 from atron.base.milestones import milestone_from
-from atron.base.storage import numbered, write_whole
+from atron.base.settings import plain, whole_number
+from atron.base.storage import DamagedError, sync
 from atron.core_world.scenario import WorldScenario
-from atron.core_world.server.journal import CHECKPOINT, read_checkpoint
-from atron.core_world.world import World
-from atron.monitor.log import Log, LogWriter, encode
+from atron.core_world.server.journal import Position, Replay
+from atron.monitor.log import Log, LogWriter, encode, gap
 from atron.robot.runtime.home import Home
-from atron.robot.snapshot import Snapshot
-from atron.runner import roles
-from atron.runner.in_process import SOCIETY
-from atron.runner.run_folder import Charter, RunFolder
+from atron.runner.recovery import Minds, Point, check_config, checkpoints_of
+from atron.runner.run_folder import RunConfig, RunFolder
+from atron.runner.run_scenario import RunScenario, split
 from atron.runner.sandbox.known_folders import remember
+
+MOST_LISTED = 30  # checkpoints, in an error
 
 
 def branch(
-    source: RunFolder, out: str | os.PathLike[str], at: int | None, settings: dict[str, Any]
+    trunk: RunFolder,
+    out: str | os.PathLike[str],
+    at: int | None,
+    settings: Mapping[str, Any],
+    until: int | None,
+    check: Callable[[RunConfig], None],
 ) -> RunFolder:
-    """Make the folder, ready to be resumed. The source is only read."""
-    old = source.charter
-    remember(source.path)
-    ticks = _forkable(source)
-    if not ticks or (at is not None and at not in ticks):
-        known = (
-            f"its checkpoints are at {', '.join(map(str, ticks))}" if ticks else "it has none yet"
+    """Make the folder, once `check` has passed its config. The trunk is only read, and may run."""
+    check_config(trunk)
+    remember(trunk.path)
+    minds = Minds(trunk, RunScenario.of(trunk.config, trunk.path), running=True)
+    point = _choose(trunk, minds, None if at is None else whole_number("at", at, 0, 2**53))
+    at, old, settings = point.tick, trunk.config, plain(dict(settings))
+    if until is not None and until <= at:
+        raise AtronError(
+            f"the branch would run no tick: it starts at tick {at}, and is to end at {until}. "
+            "Give a later --ticks, or an earlier --at."
         )
-        raise AtronError(f"{source.path} cannot be forked at that tick: {known}.")
-    at = ticks[-1] if at is None else at
-    forks = [*old.header.get("forks", ()), {"tick": at, "settings": settings}]
-    charter = old.model_copy(update={"header": old.header | {"forks": forks}})
-    charter.run = Charter(header={}).run
-
-    scenario = roles.scenario_of(source)[0].changed(roles.of_minds(settings))
-    pasts: dict[str, _Past] = {}
-    if old.in_process:
-        saved = SOCIETY.read(source.world / f"{at}.society")
-        world = World.load(saved["world"])
-        saved["world"] = _changed(world, settings)
-        name, checkpoint = f"{at}.society", SOCIETY.seal(saved)
-    else:
-        world = read_checkpoint(source.world, at)
-        pasts = {name: _Past(Home(source.home(name)), at) for name in source.residents()}
-        name, checkpoint = f"{at}.checkpoint", CHECKPOINT.seal(_changed(world, settings))
-
-    folder = RunFolder(out)
-    folder.claim()
-    write_whole(folder.world / name, checkpoint)
-    born = {*roles.cast(scenario), *world.names}
-    for name, past in pasts.items():
-        if past.snapshots and name in born:
-            past.settle(Home(folder.home(name)), charter.run)
-        if name in world.names and name not in world.present:
-            folder.down_mark(name).touch()
-    with LogWriter(folder.path, charter.header) as writer:
-        for record in Log(source.path).records(1, at):
-            writer.append(encode(record))
-    folder.write(charter)
-    return folder
+    forks = [fork for fork in old.header.get("forks", ()) if fork["tick"] <= at]
+    config = RunConfig.new(
+        **dict(old)
+        | {
+            "header": old.header | {"forks": [*forks, {"tick": at, "settings": settings}]},
+            "ticks": until,
+            "replayed": [entry for entry in old.replayed if entry["tick"] <= at],
+            "provenance": [made for made in old.provenance if made["tick"] < at],
+        }
+    )
+    _try_on_world(trunk, at, forks, settings)
+    check(config)
+    with RunFolder.creating(out, config) as folder:
+        _copy_past(trunk, folder, minds, point)
+        return folder
 
 
-def _changed(world: World, settings: dict[str, Any]) -> dict[str, Any]:
-    values = {key: value for key, value in settings.items() if key not in roles.of_minds(settings)}
-    for key in values:
-        if key.partition(".")[0] in ("robots", "minds", "schedule", "tiles"):
+def _choose(trunk: RunFolder, minds: Minds, at: int | None) -> Point:
+    """The checkpoint of that tick, or the last, for which the log and every mind are on disk."""
+
+    def usable(tick: int) -> Point | None:
+        with contextlib.suppress(DamagedError):
+            checkpoint, line = checkpoints.read(tick), next(Log(trunk.path).lines(tick))[1]
+            answered = {} if trunk.config.in_process else Replay(trunk.world, tick).answered
+            point = Point(tick, Position(tick, 0), answered)
+            return point if (not line or checkpoint.fits(line)) and minds.fit(point) else None
+        return None
+
+    checkpoints, logged = checkpoints_of(trunk), trunk.logged()
+    ticks = [tick for tick in reversed(checkpoints.ticks()) if 0 < tick <= logged]
+    if found := next(filter(None, map(usable, (t for t in ticks if at in (None, t)))), None):
+        return found
+    lasting = (tick for tick in ticks if tick in (ticks[0], milestone_from(tick)) and usable(tick))
+    listed = ", ".join(map(str, sorted(itertools.islice(lasting, MOST_LISTED))))
+    known = f"its checkpoints are at {listed}" if listed else "it has no checkpoint to fork from"
+    raise AtronError(f"{trunk.path} cannot be forked at that tick: {known}.")
+
+
+def _try_on_world(trunk: RunFolder, at: int, forks: list[Any], settings: dict[str, Any]) -> None:
+    world, _ = checkpoints_of(trunk).read_world(at)
+    for key in split(settings)[1]:
+        if key.partition(".")[0] in ("robots", "minds", "schedule", "generations", "tiles"):
             known = ", ".join(["mind", *WorldScenario.model_fields])
             raise AtronError(f"a fork cannot change {key}; it can change {known}.")
-    if values:
-        world.change({"change": "set", "values": values})
-    return world.save()
+    for values in *(fork["settings"] for fork in forks if fork["tick"] == at), settings:
+        if of_world := split(values)[1]:
+            world.change({"change": "set", "values": of_world})
 
 
-def _forkable(source: RunFolder) -> list[int]:
-    """The ticks of which the world, the log and every mind are on disk."""
-    logged = source.logged()
-    if source.charter.in_process:
-        return [tick for tick in numbered(source.world, ".society") if 0 < tick <= logged]
-    paths = [Home(source.home(name)).snapshot for name in source.residents()]
-    latest = max((Snapshot.read(path).tick for path in paths if path.exists()), default=0)
-    ticks = [tick for tick in numbered(source.world, ".checkpoint") if 0 < tick <= logged]
-    return [tick for tick in ticks if tick == milestone_from(tick) or tick >= latest]
+def _copy_past(trunk: RunFolder, folder: RunFolder, minds: Minds, point: Point) -> None:
+    at, theirs, ours = point.tick, checkpoints_of(trunk), checkpoints_of(folder)
+    with LogWriter(folder.path, folder.config.header) as writer:
+        for tick, line in itertools.islice(Log(trunk.path).lines(), at):
+            writer.append(line or encode(gap(tick, tick)))
+    sync(writer.path)
+    for tick in theirs.ticks():
+        if tick == at or (tick < at and tick == milestone_from(tick)):
+            shutil.copy(theirs.path(tick), ours.path(tick))
+    last = next(Log(folder.path).records(at))
+    for name, past in minds.pasts.items():
+        if point.answered.get(name) and (origin := minds.origin(name, point)):
+            origin = origin.model_copy(update={"run": folder.config.run})
+            past.home.copy_to(Home(folder.home(name)), origin, at)
+        if name in last.get("absent", ()) and _stays_down(trunk, name, at):
+            shutil.copy(trunk.down_mark(name), folder.down_mark(name))
 
 
-class _Past:
-    """A robot's life up to a tick: snapshots, oldest first, and the percepts after the last."""
-
-    def __init__(self, home: Home, tick: int) -> None:
-        newest = [Snapshot.read(home.snapshot)] if home.snapshot.exists() else []
-        kept = [path for at, path in numbered(home.folder / "kept", ".atron").items() if at <= tick]
-        self.snapshots = [*map(Snapshot.read, kept)]
-        self.frames: list[bytes] = []
-        if newest and newest[0].tick <= tick:
-            self.snapshots += newest
-            diary = home.diary(newest[0].tick)
-            self.frames = [frame for percept, frame in diary if percept.tick <= tick]
-
-    def settle(self, home: Home, run: str) -> None:
-        home.folder.mkdir(mode=0o700, parents=True)
-        for snapshot in self.snapshots:
-            home.keep(snapshot)
-        home.store(self.snapshots[-1].model_copy(update={"run": run}))
-        with closing(home.new_diary(self.snapshots[-1].tick)) as diary:
-            for frame in self.frames:
-                diary.append(frame)
+def _stays_down(trunk: RunFolder, name: str, at: int) -> bool:
+    """Whether a robot that is absent at that tick has been down ever since."""
+    back = {"event": "returned", "robot": name}
+    later = Log(trunk.path).mentioning("returned", at, 2**53)
+    return trunk.down_mark(name).exists() and not any(back in tick["events"] for tick in later)

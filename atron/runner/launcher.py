@@ -1,30 +1,28 @@
-"""Starting, resuming and forking runs: `atron.run`, `atron.resume` and `atron.fork`."""
+"""Starting, resuming and forking runs: `atron.run`, `atron.resume` and `atron.fork`.
+
+Each starts the supervisor before it imports the rest, so that the two load their code side by side.
+"""
 
 import os
-import signal
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from atron.base.errors import AtronError
-from atron.base.process import Signalled, say
-from atron.monitor import log
-from atron.monitor.measures.summary import Measures
-from atron.protocol.names import natural
-from atron.runner.defaults import DEADLINE, RESTARTS
-from atron.runner.run_folder import Charter, RunFolder
-from atron.runner.session import Session
-from atron.runner.supervisor.handle import Crew
+from atron.base.process import say
+from atron.runner.defaults import RESTARTS
+from atron.runner.supervisor.handle import SupervisorHandle
 
 if TYPE_CHECKING:
+    from atron.monitor.log import Log
     from atron.scenario import Scenario
 
-# The modules that load numba are imported late, so that the supervisor is loading its own by then.
-
 Folder = str | os.PathLike[str]
-Progress = Callable[[int], None]  # is told the last tick that is in the log
+Values = Mapping[str, Any] | Sequence[str]  # by dotted keys, or as KEY=VALUE
+# It is entered with the run's folder and last tick, and gives what is told of each new tick.
+Progress = Callable[[Path, int | None], AbstractContextManager[Callable[[int], None]]]
 
 
 @dataclass(frozen=True)
@@ -41,8 +39,28 @@ class Result:
             say(f"Absent for some ticks: {names}. The seed alone will not repeat this run.")
 
     @property
-    def log(self) -> log.Log:
-        return log.Log(self.folder)
+    def log(self) -> "Log":
+        from atron.monitor.log import Log
+
+        return Log(self.folder)
+
+
+class Stopped(KeyboardInterrupt):
+    """Ctrl-C or SIGTERM has come before the last tick. It must also end a loop over many runs."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(result)
+        self.result = result
+
+
+class RobotsLostError(AtronError):
+    """The run has reached its last tick, but without robots that a fault took from it."""
+
+    result: Result
+
+
+def _no_progress(*_: object) -> AbstractContextManager[Callable[[int], None]]:
+    return nullcontext(lambda _: None)
 
 
 def run(
@@ -52,19 +70,26 @@ def run(
     ticks: int | None = None,
     seed: int = 0,
     out: Folder | None = None,
-    settings: Mapping[str, Any] | None = None,
+    settings: Values | None = None,
     rate: float | None = None,
     port: int | None = None,
     in_process: bool = False,
-    deadline: float = DEADLINE,
+    deadline: float | None = None,
     listen: str | None = None,
     restarts: int = RESTARTS,
+    progress: Progress = _no_progress,
 ) -> Result:
     """Run a society for `ticks`, or until Ctrl-C. The arguments are those of `atron run`."""
-    session = Session.plan(ticks, rate, port, listen, restarts)
-    with Crew(needed=not in_process) as crew:
-        charter = draw_up(scenario, robots, seed, settings, ticks, rate, deadline, in_process)
-        return _whole(carry_on(create(out, charter, session), session, crew), session)
+    with SupervisorHandle(needed=not in_process) as supervisor:
+        from atron.runner import starting
+        from atron.runner.plan import Plan
+        from atron.runner.run_folder import RunFolder
+
+        plan = Plan.check(ticks, rate, port, listen, restarts)
+        config = starting.configure(scenario, robots, seed, settings, ticks, rate, deadline)
+        config = config.model_copy(update={"in_process": bool(in_process)})
+        starting.check(config, plan)
+        return starting.go_on(RunFolder.create(out, config), plan, supervisor, progress)
 
 
 def resume(
@@ -75,12 +100,17 @@ def resume(
     port: int | None = None,
     listen: str | None = None,
     restarts: int = RESTARTS,
+    progress: Progress = _no_progress,
 ) -> Result:
     """Go on with a stopped or crashed run up to tick `ticks`; by default, as it was last asked."""
-    run = RunFolder(folder)
-    session = next_session(run, ticks, rate, port, listen, restarts)
-    with Crew(needed=not run.charter.in_process) as crew:
-        return _whole(carry_on(run, session, crew), session)
+    with SupervisorHandle(needed=not _is_in_process(folder)) as supervisor:
+        from atron.runner import starting
+        from atron.runner.run_folder import RunFolder
+
+        found = RunFolder(folder)
+        plan = starting.next_plan(found.config, ticks, rate, port, listen, restarts)
+        starting.check(found.config, plan)
+        return starting.go_on(found, plan, supervisor, progress)
 
 
 def fork(
@@ -88,95 +118,24 @@ def fork(
     out: Folder,
     *,
     at: int | None = None,
-    settings: Mapping[str, Any] | None = None,
+    settings: Values | None = None,
     ticks: int | None = None,
+    rate: float | None = None,
+    port: int | None = None,
+    progress: Progress = _no_progress,
 ) -> Result:
     """Branch a run at its checkpoint of tick `at` (the last), and run the branch up to `ticks`."""
-    from atron.runner.fork import branch
+    with SupervisorHandle(needed=not _is_in_process(folder)) as supervisor:
+        from atron.runner import starting
+        from atron.runner.fork import branch
+        from atron.runner.run_folder import RunFolder
 
-    return resume(branch(RunFolder(folder), out, at, dict(settings or {})).path, ticks=ticks)
-
-
-def draw_up(
-    source: "str | Path | Scenario | None",
-    robots: int | None,
-    seed: int,
-    settings: Mapping[str, Any] | None,
-    ticks: int | None,
-    rate: float | None,
-    deadline: float,
-    in_process: bool = False,
-) -> Charter:
-    from atron.scenario import load_scenario
-
-    if not -(2**63) <= seed < 2**63:
-        raise AtronError(f"a seed must fit into 64 bits, and {seed} does not.")
-    if not 0.01 <= deadline <= 86_400:
-        raise AtronError(f"the deadline must be from 0.01 to 86400 seconds, not {deadline}.")
-    counted = {} if robots is None else {"robots": robots}
-    scenario = load_scenario(source, {**(settings or {}), **counted})
-    header = log.header(int(seed), scenario.model_dump(mode="json"))
-    return Charter(header=header, ticks=ticks, rate=rate, deadline=deadline, in_process=in_process)
+        trunk, values = RunFolder(folder), starting.values_of(settings)
+        plan = starting.next_plan(trunk.config, ticks, rate, port)
+        made = branch(trunk, out, at, values, plan.until, lambda new: starting.check(new, plan))
+        return starting.go_on(made, plan, supervisor, progress)
 
 
-def create(out: Folder | None, charter: Charter, session: Session) -> RunFolder:
-    """Whatever can be wrong is found before the folder is made."""
-    if charter.in_process and session.network:
-        raise AtronError("robots cannot join a run that is --in-process; leave out --listen.")
-    from atron.runner.sandbox.import_check import vet
-    from atron.scenario import Scenario
-
-    scenario = Scenario.check(charter.header["scenario"])
-    if charter.in_process:
-        from atron.robot.interface import check_user_code
-
-        check_user_code(scenario.mind, *dict.fromkeys(scenario.minds.values()))
-    else:
-        vet(scenario)
-    return RunFolder.create(out, charter)
-
-
-def next_session(run: RunFolder, ticks: int | None, rate: float | None, *more: Any) -> Session:
-    charter = run.charter
-    return Session.plan(
-        charter.ticks if ticks is None else ticks, charter.rate if rate is None else rate, *more
-    )
-
-
-def carry_on(
-    folder: RunFolder, session: Session, crew: Crew, progress: Progress = lambda tick: None
-) -> Result:
-    """Run until the session's end, or until Ctrl-C or SIGTERM has stopped it in good order."""
-    measures, absent = Measures(folder.charter.header), set[str]()
-
-    def read_on() -> bool:
-        """Measure some of what the log has gained. Returns whether there was anything."""
-        before = measures.tick
-        if (folder.path / log.NAME).exists():
-            for record in islice(log.Log(folder.path).ticks(before + 1), 20_000):
-                measures.add(record)
-                absent.update(record.get("absent", ()))
-        progress(measures.tick)
-        return measures.tick > before
-
-    with Signalled(signal.SIGINT, signal.SIGTERM) as stop:
-        if folder.charter.in_process:
-            from atron.runner.in_process import InProcess
-
-            crew.dismiss()
-            InProcess(folder, session, measures).run(stop, progress)
-        else:
-            crew.start(folder.path, session)
-            while crew.is_working(stop.yes):
-                read_on()
-    while read_on():
-        pass
-    return Result(folder.path, measures.summary(), sorted(absent, key=natural))
-
-
-def _whole(result: Result, session: Session) -> Result:
-    """Ctrl-C must also end the caller's loop over many runs."""
-    result.warn()
-    if result.summary["ticks"] < (session.until or 0):
-        raise KeyboardInterrupt
-    return result
+def _is_in_process(folder: Folder) -> bool:
+    """A guess that needs no import. If it is wrong, the supervisor only starts later."""
+    return os.path.exists(Path(folder, "world", "pid"))  # noqa: PTH110

@@ -1,101 +1,119 @@
-"""The public feed: tick records go out in batches, and the latest stay here to be fetched again."""
+"""The public feed: tick records go out in batches, and can be fetched again.
 
-import mmap
+The latest batches stay in memory. Older records are made again from the journals.
+"""
+
 import time
-from bisect import bisect_right
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import orjson
 
+from atron.core_world.server.journal import Replay, replay_from
 from atron.protocol.sockets import Socket
 
-REMEMBERED_TICKS = 80_000
-REMEMBERED_BYTES = 64 * 2**20
-VOLUME_BYTES = 2**18
+# How far back any monitor can fetch, whichever is less. The run's own can fetch all that it lacks.
+PROMISED_TICKS, PROMISED_BYTES = 80_000, 64 * 2**20
+MEMORY_BYTES = 8 * 2**20
+BATCH_BYTES = 2**18
 BATCH_SECONDS = 0.025
 HEARTBEAT_SECONDS = 0.5
+MOST_REPLAYS = 8  # that are held open for monitors which are catching up
 
 
-class Volume(NamedTuple):
-    """Older records. They lie outside the heap, which their coming and going would fragment."""
-
+class Batch(NamedTuple):
     first: int
     ticks: int
-    records: mmap.mmap
+    records: bytes
+
+
+def line_of(record: dict[str, Any]) -> bytes:
+    return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
 
 
 class Feed:
-    def __init__(self, socket: Socket, bulletin: Callable[..., bytes]) -> None:
-        """`bulletin` encodes the world's state, with the further fields that it is given."""
-        self._socket, self._bulletin = socket, bulletin
-        self._volumes: deque[Volume] = deque()
-        self._lines: list[bytes] = []  # the newest records, which are in no volume yet
-        self._volume_bytes = self._line_bytes = 0
-        self._next = self._untold = 1  # the coming tick, and the first that is not published
+    def __init__(
+        self, socket: Socket, bulletin: Callable[..., bytes], folder: Path, tick: int
+    ) -> None:
+        """`bulletin` encodes the world's state with further fields. The world is at `tick`."""
+        self._socket, self._bulletin, self._folder = socket, bulletin, folder
+        self.last_line: bytes | None = None
+        self._batches: deque[Batch] = deque()
+        self._lines: list[bytes] = []  # not yet published
+        self._first = self._untold = tick + 1  # the oldest tick in memory, and that of `_lines`
+        self._batch_bytes = self._line_bytes = 0
         self._published = 0.0
+        self._replays: dict[int, Iterator[Replay]] = {}  # by the tick that is wanted of each
 
     @property
-    def first(self) -> int:
-        """The oldest tick that can still be fetched."""
-        return self._volumes[0].first if self._volumes else self._next - len(self._lines)
+    def promised_from(self) -> int:
+        """The oldest tick that every monitor must be able to fetch."""
+        ticks = PROMISED_BYTES * (self._untold - self._first) // max(1, self._batch_bytes)
+        return self._untold - min(PROMISED_TICKS, ticks or PROMISED_TICKS)
 
-    def remember(self, record: dict[str, Any]) -> None:
-        """Add a record without publishing it."""
-        self.start_at(record["tick"])
-        self._add(record)
-        if self._line_bytes >= VOLUME_BYTES:
-            self._bind()
-
-    def start_at(self, tick: int) -> None:
-        """`tick` is the next to be told."""
-        if tick != self._next:  # The recovery has skipped a damaged journal.
-            self._volumes, self._lines = deque(), []
-            self._volume_bytes = self._line_bytes = 0
-        self._next = self._untold = tick
-
-    def tell(self, record: dict[str, Any]) -> None:
-        self._add(record)
-        self.publish_if_due(time.monotonic())
+    def add(self, record: dict[str, Any]) -> None:
+        line = self.last_line = line_of(record)
+        self._lines.append(line)
+        self._line_bytes += len(line)
 
     def publish_if_due(self, now: float) -> None:
-        interval = BATCH_SECONDS if self._untold < self._next else HEARTBEAT_SECONDS
-        if now >= self._published + interval or self._line_bytes >= VOLUME_BYTES:
+        interval = BATCH_SECONDS if self._lines else HEARTBEAT_SECONDS
+        if now >= self._published + interval or self._line_bytes >= BATCH_BYTES:
             self.publish()
 
     def publish(self) -> None:
         """Send the state and the new records. A subscriber that lags misses them, and fetches."""
-        self._socket.send(self._newest(self._untold))
-        self._untold, self._published = self._next, time.monotonic()
-        if self._line_bytes >= VOLUME_BYTES:
-            self._bind()
+        batch = Batch(self._untold, len(self._lines), b"".join(self._lines))
+        self._socket.send(self._encode(batch))
+        self._published = time.monotonic()
+        if batch.ticks:
+            self._batches.append(batch)
+            self._untold += batch.ticks
+            self._batch_bytes += self._line_bytes
+            self._lines, self._line_bytes = [], 0
+        while self._batch_bytes > MEMORY_BYTES:
+            oldest = self._batches.popleft()
+            self._first += oldest.ticks
+            self._batch_bytes -= len(oldest.records)
 
     def fetch(self, tick: int) -> bytes:
-        """A bulletin with some records from `tick` or just before, or else from the oldest."""
-        if not self._volumes or tick >= self._next - len(self._lines):
-            return self._newest(tick)
-        place = bisect_right(self._volumes, tick, key=lambda volume: volume.first)
-        first, count, records = self._volumes[max(0, place - 1)]
-        return self._bulletin(first=first, count=count, records=records[:])
+        """A bulletin with some records from `tick` or just before, or else from the oldest.
 
-    def _newest(self, tick: int) -> bytes:
-        """A bulletin with the records from `tick` on that are in no volume."""
-        lines = self._lines[max(0, tick - self._next + len(self._lines)) :]
-        count = len(lines)
-        return self._bulletin(first=self._next - count, count=count, records=b"".join(lines))
+        If a replay has not come as far as `tick` yet, it has none, and the monitor asks again.
+        """
+        if tick < self._first and (batch := self._replay(max(1, tick))):
+            return self._encode(batch)
+        parts: list[Batch] = []
+        size = 0
+        for batch in self._batches:
+            if batch.first + batch.ticks > tick and size < BATCH_BYTES:
+                parts.append(batch)
+                size += len(batch.records)
+        first, count = parts[0].first if parts else self._untold, sum(p.ticks for p in parts)
+        return self._encode(Batch(first, count, b"".join(part.records for part in parts)))
 
-    def _add(self, record: dict[str, Any]) -> None:
-        line = orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
-        self._lines.append(line)
-        self._line_bytes += len(line)
-        self._next += 1
+    def _replay(self, tick: int) -> Batch | None:
+        held = self._replays.pop(tick, None)
+        steps = held or replay_from(self._folder, tick)
+        first, size, end = tick, 0, time.monotonic() + BATCH_SECONDS
+        lines: list[bytes] = []
+        for replay in steps:
+            if replay.world.tick >= self._first:
+                break
+            if replay.world.tick >= tick:
+                first = first if lines else replay.world.tick
+                lines.append(line_of(replay.world.record()))
+                size += len(lines[-1])
+            if size >= BATCH_BYTES or time.monotonic() > end:
+                if len(self._replays) == MOST_REPLAYS:
+                    del self._replays[next(iter(self._replays))]
+                self._replays[first + len(lines)] = steps
+                return Batch(first, len(lines), b"".join(lines))
+        if lines:
+            return Batch(first, len(lines), b"".join(lines))
+        return self._replay(tick) if held else None  # The journal has grown since it was read.
 
-    def _bind(self) -> None:
-        records = mmap.mmap(-1, self._line_bytes, mmap.MAP_PRIVATE)
-        records.write(b"".join(self._lines))
-        self._volumes.append(Volume(self._next - len(self._lines), len(self._lines), records))
-        self._volume_bytes += self._line_bytes
-        self._lines, self._line_bytes = [], 0
-        while self._volume_bytes > REMEMBERED_BYTES or self._next - self.first > REMEMBERED_TICKS:
-            self._volume_bytes -= len(self._volumes.popleft().records)
+    def _encode(self, batch: Batch) -> bytes:
+        return self._bulletin(first=batch.first, count=batch.ticks, records=batch.records)

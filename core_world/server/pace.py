@@ -5,8 +5,9 @@ import time
 
 
 class Pace:
-    def __init__(self, rate: float | None) -> None:
-        self.rate = rate  # ticks a second; None is full speed
+    def __init__(self, rate: float | None, hurried: int = 0) -> None:
+        """The first `hurried` ticks run at full speed."""
+        self.rate, self._hurried = rate, hurried  # ticks a second; None is full speed
         self.paused = False
         self._steps = 0  # that were asked for in a pause
         self._last = -math.inf
@@ -25,6 +26,8 @@ class Pace:
             if not self._steps:
                 return math.inf
             self._steps -= 1
+        elif self._hurried > 0:
+            self._hurried -= 1
         elif self.rate:
             now, due = time.monotonic(), self._last + 1 / self.rate
             if now < due:

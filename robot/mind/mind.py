@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from atron.base.errors import AtronError
-from atron.protocol.messages import Sensation
+from atron.protocol.messages import PerceptMessage
 from atron.protocol.senses import ATTRIBUTES, SILENCE, WORDS, Act, Percept, Senses
 from atron.robot.mind import restoring
 from atron.robot.mind.dispositions import LEAST, MOST
@@ -59,7 +59,9 @@ class Mind:
         return type(self) is Mind
 
     def step(self, percept: Percept) -> Act:
-        if type(percept) is not Sensation:  # That was checked on receipt; kernels check no index.
+        if (
+            type(percept) is not PerceptMessage
+        ):  # That was checked on receipt; kernels check no index.
             percept = _checked(percept)
         self._senses.write(percept)
         return Act(*self.respond(self._senses))

@@ -1,62 +1,72 @@
 """A mind that outlives its process.
 
-Each percept goes into a diary before its act leaves, and every two seconds a snapshot is taken. A
-mind is deterministic, so snapshot and diary bring it back as it was when it last acted. While it
-cannot write, it does not act.
+Each percept goes into a diary before its act leaves, and now and then a snapshot is taken. A mind
+is deterministic, so snapshot and diary bring it back as it was when it last acted. If a robot
+cannot write to its disk, it stops answering and is logged as absent.
 """
 
 import contextlib
+import math
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import partial
 
 from atron.base.errors import AtronError
 from atron.base.milestones import milestone_from
 from atron.base.process import say
-from atron.base.storage import Ledger
-from atron.protocol.messages import Sensation, Welcome
+from atron.base.schedule import Restoration
+from atron.base.storage import Ledger, sync
+from atron.protocol.messages import PerceptMessage, Welcome
 from atron.protocol.senses import LONGEST_SLEEP, Act
 from atron.robot.interface import AnyMind, plain, restore
-from atron.robot.runtime.home import Home
-from atron.robot.snapshot import Snapshot
+from atron.robot.mind import Mind
+from atron.robot.runtime.home import Home, Past
+from atron.robot.snapshot import Snapshot, older, saved_bytes
 
 SNAPSHOT_SECONDS = 1.7  # with a robot's longest wait for a message, under two
-DIARY_BYTES = 2**18  # after which a snapshot begins a new one
+RARE_SNAPSHOT_SECONDS = 20.0  # at full speed
+DIARY_BYTES = 2**18  # after which a snapshot begins a new diary
+MOST_DIARY_BYTES = 2**21  # after which a snapshot is due, however soon
+_EVER = 2**53  # a tick at which the settings of every fork hold
 
 
-class Return(NamedTuple):
-    """At `tick` the mind gives way to itself as it was after `origin`, or else as it last was."""
-
-    tick: int
-    origin: int | None
-    drift: float
+def snapshot_seconds(rate: float | None) -> float:
+    return SNAPSHOT_SECONDS if rate else RARE_SNAPSHOT_SECONDS
 
 
-class Life:
-    def __init__(
-        self,
-        home: Home,
-        name: str,
-        kind: str | None,
-        create_mind: Callable[[], AnyMind],
-        returns: Sequence[Return] = (),
-    ) -> None:
-        self.home, self.name, self.kind = home, name, kind
-        self.mind, self._create_mind, self._returns = create_mind(), create_mind, returns
+@dataclass(frozen=True)
+class Identity:
+    """Who a robot is, and what its run will do to its mind."""
+
+    name: str
+    kind: str | None  # a user's class, or None for the built-in mind
+    newborn: Callable[[int], AnyMind]  # with the settings that hold at that tick
+    restorations: Sequence[Restoration] = ()
+    new_settings: Sequence[int] = ()  # the ticks from which a fork gives it other settings
+
+
+class PersistentMind:
+    def __init__(self, home: Home, who: Identity, interval: float = SNAPSHOT_SECONDS) -> None:
+        """`interval` is the seconds between two snapshots, while percepts keep coming."""
+        self.home, self.who, self._interval = home, who, interval
+        self.mind, self._is_users = who.newborn(0), who.kind is not None
         self.run: str | None = None
-        self.tick = self.age = 0
+        self.tick = self._age = 0
         self.act: Act | None = None
+        self.must_be_new = False  # Its home was empty, which is right only for a new body.
+        self.next_save = 0.0
         self._interrupted = False  # It was read from disk, and has not been in the world since.
-        self._calm_until = 0  # Up to this tick there is no milestone and no return to look for.
+        self._quiet_until = 0  # Up to this tick there is nothing to keep, restore or change.
         self._diary: Ledger | None = None
-        self._scribe = ThreadPoolExecutor(1)
-        self._stored = 0  # the tick of the last snapshot
-        self.due = 0.0  # the time of the next
+        self._writer = ThreadPoolExecutor(1)
+        self._stored_tick = self._seen_tick = 0  # at the last snapshot, and at the last `save`
+        self._stored_time = 0.0
         self._troubled = False
 
     @property
-    def can_write(self) -> bool:
+    def can_act(self) -> bool:
         return self._diary is not None
 
     def recall(self) -> bool:
@@ -64,9 +74,10 @@ class Life:
         snapshot = self.home.newest()
         if snapshot is None:
             return False
-        self.mind.load(snapshot.saved_by(self.kind))
-        self.run, self.tick, self.age = snapshot.run, snapshot.tick, snapshot.age
-        self.act, self._interrupted = snapshot.act, True
+        self.mind = self.who.newborn(snapshot.tick)
+        self.mind.load(snapshot.saved_by(self.who.kind))
+        self.run, self.tick, self._age = snapshot.run, snapshot.tick, snapshot.age
+        self.act, self._interrupted, self._quiet_until = snapshot.act, True, 0
         for percept, frame in self.home.diary(self.tick):
             self.answer(percept, frame)
         return True
@@ -74,108 +85,155 @@ class Life:
     def adopt(self, snapshot: Snapshot, drift: float) -> None:
         """Become another mind, or the same from another time. The one that gives way is kept."""
         # A trial first, since an unfit snapshot must change nothing.
-        restore(self._create_mind(), snapshot.saved_by(self.kind), drift)
+        restore(self.who.newborn(_EVER), snapshot.saved_by(self.who.kind), drift)
         with contextlib.suppress(AtronError):
             if self.recall():
                 self.store()
                 self.home.keep(self.snapshot())
         self.home.make_way()
-        self._restore(snapshot, drift)
+        self._restore(snapshot, drift, _EVER)
         self._interrupted = False
         self._begin_anew(None, 0)
 
     def enter(self, welcome: Welcome) -> None:
         """A mind that was switched off while the world moved on never comes back quite the same."""
-        foreign = self.run not in (None, welcome.run) or self.tick > welcome.tick
-        if foreign or (self._interrupted and welcome.body == "returned"):
-            self._keep_if_marked(welcome.tick + 1)
-            self._restore(self.snapshot(), 0.0)
+        name = self.who.name
+        if self.must_be_new and welcome.body != "new":
+            self.home.snapshot.unlink()  # the newborn's, a moment old
+            raise AtronError(
+                f"{name} has lived in this world, but {self.home.folder} holds no mind. "
+                "Name a snapshot with --from, or start afresh with --newborn."
+            )
+        if self.run == welcome.run and self.tick > welcome.tick:
+            self._go_back(welcome)
+        if self.run not in (None, welcome.run) or self.tick > welcome.tick:
+            say(f"{name}: its mind is from another run or time, and goes on from there.")
+            self._restore(self.snapshot(), 0.0, welcome.tick)
             self._begin_anew(welcome.run, welcome.tick)
-        elif self.run is None and self.age and not self.tick:  # It has just been adopted.
+        elif self.run is None and self._age and not self.tick:  # It has just been adopted.
             self._begin_anew(welcome.run, welcome.tick)
-        self.run, self._interrupted = welcome.run, False
+        elif self._interrupted and welcome.body == "returned":
+            self._keep_if_wanted(welcome.tick + 1)
+            self._restore(self.snapshot(), 0.0, welcome.tick)
+            self.run, self.tick, self.act, self._quiet_until = welcome.run, welcome.tick, None, 0
+            self.store()
+        elif self._interrupted and self.tick < _lived_by(welcome):
+            say(f"{name}: its files have lost ticks {self.tick + 1} to {welcome.tick}.")
+        self.run, self._interrupted, self.must_be_new = welcome.run, False, False
 
-    def answer(self, percept: Sensation, frame: bytes) -> Act | None:
+    def answer(self, percept: PerceptMessage, frame: bytes) -> Act | None:
         """A percept that comes twice is lived once; one from the past gets no answer."""
-        tick, last = percept.tick, self.tick
+        tick, last, diary = percept.tick, self.tick, self._diary
         if tick > last or (tick == last and not self.act):
-            if tick > self._calm_until:
-                self._pass_marks(tick)
+            if tick > self._quiet_until:
+                self._follow_schedule(tick)
             act = self.mind.step(percept)
-            self.tick, self.act = tick, plain(act) if self.kind else act
-            self.age += min(tick - last, LONGEST_SLEEP) if last else 1
+            if self._is_users:
+                act, self._age = plain(act), older(self._age, last, tick)
+            self.tick, self.act = tick, act
+            if diary is None:
+                return None
             try:
-                if self._diary is not None:
-                    self._diary.append(frame)
+                diary.append(frame)
             except AtronError as error:
                 self._close_diary()
                 self._complain(error)
-        return self.act if tick == self.tick and self._diary is not None else None
+                return None
+            return act
+        return self.act if tick == last and diary else None
 
-    def tend(self) -> None:
-        """Take the snapshot that is `due`; the disk is not waited for."""
-        self.due = time.monotonic() + SNAPSHOT_SECONDS
-        if self._diary is None:
+    def save(self) -> None:
+        """Take a snapshot if one is due, or if the percepts have paused. It waits for no disk."""
+        now, paused = time.monotonic(), self.tick == self._seen_tick
+        self.next_save, self._seen_tick = now + SNAPSHOT_SECONDS, self.tick
+        if (diary := self._diary) is None:
+            snapshot = self.snapshot()
             with contextlib.suppress(AtronError, OSError):
-                self.store()
-        elif self.tick != self._stored:
-            self._in_background(self.home.store, self.snapshot())
-            self._stored = self.tick
-            if self._diary.length > DIARY_BYTES:
-                self._turn_page()
+                self.store(snapshot)
+        elif self.tick != self._stored_tick and (
+            paused or now >= self._stored_time + self._interval or diary.length > MOST_DIARY_BYTES
+        ):
+            self._in_background(partial(sync, diary.path))
+            self._in_background(partial(self.home.store, self.snapshot()))
+            self._stored_tick, self._stored_time = self.tick, now
+            if diary.length > DIARY_BYTES:
+                self._start_diary()
 
-    def store(self) -> None:
+    def store(self, snapshot: Snapshot | None = None) -> None:
         """Take a snapshot, and wait until it is safe."""
-        self._scribe.submit(self.home.store, self.snapshot()).result()
-        self.due, self._troubled = time.monotonic() + SNAPSHOT_SECONDS, False
-        self._turn_page()
+        self._writer.submit(self.home.store, snapshot or self.snapshot()).result()
+        self._stored_time, self._troubled = time.monotonic(), False
+        self.next_save = self._stored_time + SNAPSHOT_SECONDS
+        self._start_diary()
 
     def close(self) -> None:
-        if self.tick != self._stored:
-            self._in_background(self.home.store, self.snapshot())
+        if self.tick != self._stored_tick:
+            self._in_background(partial(self.home.store, self.snapshot()))
         self._close_diary()
-        self._scribe.shutdown()
+        self._writer.shutdown()
 
     def snapshot(self) -> Snapshot:
+        who, mind = self.who, self.mind
         return Snapshot(
-            name=self.name,
-            kind=self.kind,
+            name=who.name,
+            kind=who.kind,
             run=self.run,
             tick=self.tick,
-            age=getattr(self.mind, "age", self.age),
+            age=int(mind.state["age"]) if isinstance(mind, Mind) else self._age,
             act=self.act,
-            saved=self.mind.save(),
+            saved=saved_bytes(who.name, mind.save()),
         )
 
-    def _pass_marks(self, tick: int) -> None:
-        self._keep_if_marked(tick)
-        for back in self._returns:
-            if self.tick < back.tick <= tick:
-                kept = back.origin and self._scribe.submit(self.home.kept, back.origin).result()
-                self._restore(kept or self.snapshot(), back.drift)
-        coming = [back.tick - 1 for back in self._returns if back.tick > tick]
-        self._calm_until = min([self._mark_from(tick), *coming])
+    def _follow_schedule(self, tick: int) -> None:
+        """Do what is due before the percept of `tick`."""
+        self._keep_if_wanted(tick)
+        due: list[tuple[int, Restoration | None]] = [(at, None) for at in self.who.new_settings]
+        due += [(back.tick, back) for back in self.who.restorations]
+        for at, back in sorted(due, key=lambda item: item[0]):
+            if not self.tick < at <= tick:
+                continue
+            if back:
+                self._writer.submit(int).result()  # The kept snapshot may still be on its way.
+                kept = self.home.kept(back.from_tick) if back.from_tick else []
+                self._restore(Snapshot.read(kept[-1]) if kept else self.snapshot(), back.drift, at)
+                self.next_save, self._stored_time = 0.0, -math.inf
+            else:
+                former, self.mind = self.snapshot(), self.who.newborn(at)
+                if former.age:
+                    self.mind.load(former.saved)
+        self._quiet_until = min([self._wanted_from(tick), *(at - 1 for at, _ in due if at > tick)])
 
-    def _keep_if_marked(self, tick: int) -> None:
-        if self.tick and self._mark_from(self.tick) < tick:
-            self._in_background(self.home.keep, self.snapshot())
+    def _keep_if_wanted(self, tick: int) -> None:
+        if self.tick and self._wanted_from(self.tick) < tick:
+            self._in_background(partial(self.home.keep, self.snapshot()))
 
-    def _mark_from(self, tick: int) -> int:
-        origins = [back.origin for back in self._returns if back.origin and back.origin >= tick]
-        return min([milestone_from(tick), *origins])
+    def _wanted_from(self, tick: int) -> int:
+        """The first tick from `tick` on, after which the mind is to be kept."""
+        origins = (back.from_tick or 0 for back in self.who.restorations)
+        return min([milestone_from(tick), *(origin for origin in origins if origin >= tick > 0)])
 
-    def _restore(self, snapshot: Snapshot, drift: float) -> None:
-        self.mind, self.age = self._create_mind(), snapshot.age
+    def _go_back(self, welcome: Welcome) -> None:
+        """The world has lost its last ticks, and the mind forgets them too, if it can."""
+        self._writer.submit(int).result()
+        if origin := Past(self.home, welcome.run).origin(welcome.tick, _lived_by(welcome)):
+            say(f"{self.who.name}: the world has gone back to tick {welcome.tick}, and so has it.")
+            self._close_diary()
+            self.home.rewind(origin, welcome.tick)
+            self.recall()
+            self.store()
+
+    def _restore(self, snapshot: Snapshot, drift: float, tick: int) -> None:
+        self.mind, self._age = self.who.newborn(tick), snapshot.age
         restore(self.mind, snapshot.saved, drift)
 
     def _begin_anew(self, run: str | None, tick: int) -> None:
-        self.run, self.tick, self.act, self._calm_until = run, tick, None, 0
-        self._scribe.submit(self.home.burn_diaries).result()
+        self.run, self.tick, self.act, self._quiet_until = run, tick, None, 0
+        self._writer.submit(self.home.clear_diaries).result()
         self.store()
 
-    def _turn_page(self) -> None:
+    def _start_diary(self) -> None:
         self._close_diary()
-        self._stored = self.tick
+        self._stored_tick = self.tick
         try:
             self._diary = self.home.new_diary(self.tick)
         except (AtronError, OSError) as error:
@@ -186,17 +244,22 @@ class Life:
             self._diary.close()
         self._diary = None
 
-    def _in_background(self, write: Callable[[Snapshot], None], snapshot: Snapshot) -> None:
+    def _in_background(self, write: Callable[[], None]) -> None:
         def attempt() -> None:
             try:
-                write(snapshot)
+                write()
                 self._troubled = False
             except (AtronError, OSError) as error:
                 self._complain(error)
 
-        self._scribe.submit(attempt)
+        self._writer.submit(attempt)
 
     def _complain(self, error: Exception) -> None:
         if not self._troubled:
-            say(f"{self.name}: {error} Its earlier files are unharmed, and it keeps trying.")
+            say(f"{self.who.name}: {error} Its earlier files are unharmed, and it keeps trying.")
         self._troubled = True
+
+
+def _lived_by(welcome: Welcome) -> int:
+    """The tick up to which a mind must have lived, if the world has never missed it."""
+    return max(0, welcome.tick - 2 * LONGEST_SLEEP) if welcome.body == "present" else 0

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from societies import complaint, json_of
 
+from atron.core_world.server.checkpoints import Checkpoints
 from atron.robot.mind import Mind
 from atron.robot.snapshot import Snapshot
-from atron.runner.in_process import SOCIETY
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +26,8 @@ def test_json_gives_every_field_of_each_mind_in_a_society_file(society, atron_co
     minds = json_of(atron_command("inspect", society, "--json"))["minds"]
     assert [mind["name"] for mind in minds] == ["r1", "r2", "r3"]
     for shown in minds:
-        real = Mind.from_saved(SOCIETY.read(society)["minds"][shown["name"]])
+        saved = Checkpoints(society.parent, "society").read(1500).state
+        real = Mind.from_saved(saved["minds"][shown["name"]])
         assert (shown["tick"], shown["age"]) == (1500, real.age)
         assert shown["state"] == leaves(real.state)
         assert shown["voice"] == real.state["voice"].tolist()

@@ -225,7 +225,7 @@ def test_every_frame_of_a_real_robot_holds_only_envelope_position_and_word(run, 
         frozenset(envelope | {"position", "word"}),
     }
     assert {(m["v"], m["name"]) for m in messages} == {(1, "overheard")}
-    assert {message["run"] for message in messages} == {"", run.folder.charter.run}
+    assert {message["run"] for message in messages} == {"", run.folder.config.run}
     acts = [message for message in messages if "position" in message]
     assert all([type(number) for number in act["position"]] == [float, float] for act in acts)
     assert {None} < {act["word"] for act in acts} <= {None, *range(32)}

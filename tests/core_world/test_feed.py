@@ -1,9 +1,14 @@
 """A monitor gets each tick once, or a gap where the world no longer remembers."""
 
-import orjson
+import contextlib
+
 import pytest
 
+from atron.core_world.scenario import WorldScenario
 from atron.core_world.server import feed as feeding
+from atron.core_world.server.checkpoints import Checkpoint, Checkpoints
+from atron.core_world.server.journal import Journal
+from atron.core_world.world import World
 from atron.monitor.narration import Narrator
 from atron.monitor.subscriber import Subscriber
 from atron.protocol.codec import encode
@@ -16,26 +21,38 @@ class Wire(list):
     send = list.append
 
 
-@pytest.mark.parametrize(("logged", "has_gap"), [(0, True), (883, False)])
-async def test_what_was_missed_is_fetched_as_far_back_as_the_limit(monkeypatch, logged, has_gap):
-    for name, size in ("REMEMBERED_BYTES", 4000), ("VOLUME_BYTES", 300):
+@pytest.mark.parametrize(
+    ("own_log", "has", "lost"), [(0, 0, 0), (420, 420, 0), (420, 0, 300), (10**6, 0, 600)]
+)
+async def test_the_own_log_can_fetch_all_and_another_as_far_as_promised(
+    tmp_path, monkeypatch, own_log, has, lost
+):
+    for name, size in ("MEMORY_BYTES", 9000), ("BATCH_BYTES", 3000), ("PROMISED_TICKS", 150):
         monkeypatch.setattr(feeding, name, size)
-    wire = Wire()
-    feed = feeding.Feed(wire, lambda **fields: encode(STATE | fields))
-    for tick in range(1, 1001):
-        feed.tell({"tick": tick})
+    Checkpoints(tmp_path).write(0, Checkpoint(state=World(WorldScenario(), 0).save()))
+    wire, made = Wire(), []
+    feed = feeding.Feed(wire, lambda **fields: encode(STATE | fields), tmp_path, 0)
+    with contextlib.closing(Journal(tmp_path)) as journal:
+        for tick in range(1000):
+            if tick % 100 == 0:
+                journal.checkpoint(feed.last_line, min(own_log, feed.promised_from))
+            journal.step()
+            feed.add(journal.world.record())
+            feed.publish_if_due(0)
+            made.append(feed.last_line)
     feed.publish()
 
     async def fetch(do, tick):
         return read_bulletin(feed.fetch(tick))
 
-    subscriber, lost, got = Subscriber(invitation=None), [], []
-    subscriber.ask, subscriber.tick = fetch, logged
+    subscriber, missed, got = Subscriber(invitation=None), [], b""
+    subscriber.ask, subscriber.tick = fetch, has
     async for news in subscriber._catch_up(read_bulletin(wire[-1]), "ab"):
-        lost += news.lost
-        got += [orjson.loads(line)["tick"] for line in news.records.splitlines()]
-    assert lost + got == [*range(logged + 1, 1001)]
-    assert lost == [*range(1, feed.first)] * has_gap
+        missed += news.lost
+        got += news.records
+    assert missed == [*range(1, lost + 1)]
+    assert got == b"".join(made[has + lost :])
+    assert [await subscriber.line(tick) for tick in (777, 1000)] == [made[776], made[999]]
 
 
 def test_events_are_told_readably_and_names_stay_text():

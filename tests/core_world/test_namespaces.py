@@ -56,7 +56,7 @@ def test_robots_join_over_tcp_and_one_that_is_cut_off_returns(hosts, tmp_path, a
     launcher = start(
         world, *ATRON, "run", *options, "--out", folder.path, "--listen", "0.0.0.0:7700"
     )
-    until(folder.has_checkpoint)
+    until((folder.world / "0.checkpoint").exists)
     for number, name in enumerate(["far", "bare"], 1):
         where = ["--address", f"10.77.{number}.1:7700", "--out", tmp_path / f"{name}.json"]
         assert atron_command("invite", folder.path, name, *where).returncode == 0

@@ -139,8 +139,8 @@ def test_a_stopped_monitor_fetches_what_it_missed(run):
 
 def test_a_running_run_is_neither_overwritten_nor_run_twice(run, atron_command):
     assert "already holds a run" in complaint(atron_command("run", "--out", run.path, "--ticks", 1))
-    with pytest.raises(AtronError, match="still going"):
-        run.folder.occupy(patience=0)
+    with pytest.raises(AtronError, match="still going"), run.folder.occupied(patience=0):
+        pass
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

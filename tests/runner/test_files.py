@@ -1,10 +1,8 @@
 """Snapshots, diaries, checkpoints and journals: cut, damaged, too new, or on a full disk."""
 
 import contextlib
+import os
 import resource
-import shutil
-from functools import partial
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -13,42 +11,37 @@ from msgspec.structs import asdict
 from odd_minds import Counter
 
 from atron.base.errors import AtronError
-from atron.base.storage import Ledger, entries
+from atron.base.storage import Format, Ledger, entries
 from atron.core_world.scenario import WorldScenario
-from atron.core_world.server.journal import Journal, write_checkpoint
+from atron.core_world.server.checkpoints import Checkpoint, Checkpoints
+from atron.core_world.server.journal import Journal
 from atron.core_world.world import World
 from atron.protocol.codec import encode
-from atron.protocol.messages import to_robot
+from atron.protocol.messages import Welcome, to_robot
 from atron.protocol.senses import Senses
-from atron.robot.mind import Mind
-from atron.robot.runtime.home import Home
-from atron.robot.runtime.persistence import Life
+from atron.robot.runtime.home import Home, Past
+from atron.robot.runtime.persistence import Identity, PersistentMind
 from atron.robot.snapshot import SNAPSHOT, Snapshot
-from atron.runner.in_process import SOCIETY
-from atron.runner.roles import scenario_of
-from atron.runner.run_folder import RunFolder
-from atron.runner.society import Society
 
-STORED = Path(__file__).parent.parent / "stored"
 NOTHING = asdict(Senses().read())
 MIND = Snapshot(name="r1", tick=5, age=5, saved=b"mind" * 20)
 
 
 @given(at=st.integers(0, 100), junk=st.binary(max_size=4), rest=st.booleans())
 def test_a_changed_snapshot_is_the_same_or_our_error(tmp_path_factory, at, junk, rest):
-    path, whole = tmp_path_factory.getbasetemp() / "changed.atron", SNAPSHOT.seal(MIND)
+    path, whole = tmp_path_factory.getbasetemp() / "changed.atron", MIND.sealed()
     path.write_bytes(whole[:at] + junk + whole[at + len(junk) :] * rest)
     with contextlib.suppress(AtronError):
         assert Snapshot.read(path) == MIND
 
 
 @given(
-    key=st.sampled_from([*asdict(MIND)]),
+    key=st.sampled_from([*dict(MIND)]),
     value=st.none() | st.integers(-5, 2**60) | st.text() | st.binary() | st.lists(st.floats()),
 )
 def test_a_well_sealed_stranger_is_valid_or_our_error(tmp_path_factory, key, value):
     path = tmp_path_factory.getbasetemp() / "stranger.atron"
-    path.write_bytes(SNAPSHOT.seal(asdict(MIND) | {key: value}))
+    path.write_bytes(SNAPSHOT.seal(dict(MIND) | {key: value}))
     with contextlib.suppress(AtronError):
         assert Snapshot.read(path).age >= 0
 
@@ -68,7 +61,7 @@ def test_a_newer_snapshot_is_refused_and_left_in_place(tmp_path):
     home = Home(tmp_path)
     home.store(MIND)
     home.store(MIND)
-    newer = SNAPSHOT._replace(version=2).seal({})
+    newer = Format("snapshot", [dict]).seal({})
     home.snapshot.write_bytes(newer)
     with pytest.raises(AtronError, match="newer Atron"):
         home.newest()
@@ -83,7 +76,7 @@ def live(life, ticks):
 
 
 def counting(folder):
-    return Life(Home(folder), "r1", "odd_minds:Counter", partial(Counter, 0))
+    return PersistentMind(Home(folder), Identity("r1", "odd_minds:Counter", Counter), interval=0)
 
 
 def test_the_diary_brings_back_every_percept_and_none_is_lived_twice(tmp_path):
@@ -94,7 +87,7 @@ def test_the_diary_brings_back_every_percept_and_none_is_lived_twice(tmp_path):
     assert again.recall()
     again.store()
     assert live(again, [9]) == act
-    assert (again.mind.count, again.age) == (3, 9)
+    assert (again.mind.count, again.snapshot().age) == (3, 9)
 
 
 @pytest.mark.parametrize("diary_bytes", [0, 600, 10**6])
@@ -104,7 +97,7 @@ def test_earlier_snapshots_lead_on_through_their_diaries(tmp_path, monkeypatch, 
     life.store()
     for tick in range(1, 60, 2):
         live(life, [tick, tick + 1])
-        life.tend()
+        life.save()
     life.close()
     assert len([*tmp_path.glob("diary/*")]) <= 6
     for path in life.home.snapshot, *sorted(tmp_path.glob("earlier/*"))[1:]:
@@ -137,19 +130,52 @@ def test_a_full_disk_harms_no_file_and_the_robot_acts_only_once_it_can_write(tmp
     assert live(life, [3]).word == 3
 
 
+@given(tick=st.integers(0, 45))
+def test_a_home_goes_back_to_any_tick_that_it_still_holds(tmp_path_factory, tick):
+    folder = tmp_path_factory.mktemp("home")
+    life = counting(folder)
+    life.store()
+    for last in 20, 40:
+        live(life, range(last - 19, last + 1))
+        life.store()
+    live(life, range(41, 46))
+    life.home.rewind(Past(life.home, "ab").origin(tick, tick), tick)
+    again = counting(folder)
+    assert again.recall()
+    assert (again.tick, again.mind.count) == (tick, tick)
+
+
+def test_a_robot_follows_a_world_that_has_lost_ticks_and_says_when_it_has_lost_some(
+    tmp_path, capsys
+):
+    life = counting(tmp_path)
+    life.store()
+    life.enter(Welcome(v=1, run="ab", tick=0, body="new"))
+    live(life, range(1, 51))
+    life.store()
+    life.enter(Welcome(v=1, run="ab", tick=30, body="present"))
+    assert live(life, [30, 31]).word == 31
+    assert "gone back to tick 30" in capsys.readouterr().err
+    again = counting(tmp_path)
+    again.recall()
+    again.enter(Welcome(v=1, run="ab", tick=90, body="present"))
+    assert "lost ticks 32 to 90" in capsys.readouterr().err
+
+
 @pytest.fixture
 def history(tmp_path):
     """The records of 50 ticks, journalled in tmp_path with a checkpoint every 10."""
-    write_checkpoint(tmp_path, 0, World(WorldScenario(), 0).save())
+    Checkpoints(tmp_path).write(0, Checkpoint(state=World(WorldScenario(), 0).save()))
     records = []
-    with contextlib.closing(Journal(tmp_path, records.append, 0)) as journal:
+    with contextlib.closing(Journal(tmp_path)) as journal:
         journal.do("join", "r1")
         for tick in range(50):
             if tick % 10 == 0:
-                journal.checkpoint(needed_from=1)
-            journal.step()
+                journal.checkpoint(None, needed=0)
+            woke = journal.step()
             records.append(journal.world.record())
-            journal.do("act", "r1", (tick * 1.5, 30.0), tick % 32)
+            for name in woke:
+                journal.do("act", name, (tick * 1.5, 30.0), tick % 32)
     return records
 
 
@@ -159,23 +185,14 @@ def test_the_world_recovers_past_a_torn_journal_and_lost_checkpoints(tmp_path, h
         (tmp_path / f"{tick}.checkpoint").unlink()
     for tick in lost[-1:]:
         (tmp_path / f"{tick}.checkpoint").write_bytes(b"damaged")
-    last = tmp_path / "40.journal"
-    last.write_bytes(last.read_bytes()[:-3])
-    told = []
-    with contextlib.closing(Journal(tmp_path, told.append, since=45)) as journal:
-        assert journal.world.tick == 49
-    assert told == history[told[0]["tick"] - 1 : 49]
-    assert told[0]["tick"] <= 46
+    os.truncate(last := tmp_path / "40.journal", last.stat().st_size - 3)
+    with contextlib.closing(Journal(tmp_path)) as journal:
+        assert journal.world.record() == history[48]
 
 
-def test_the_files_of_format_1_still_open(tmp_path):
-    folder = RunFolder(shutil.copytree(STORED / "run-1", tmp_path / "run"))
-    scenario, seed = scenario_of(folder)
-    with contextlib.closing(Journal(folder.world, lambda record: None, 0)) as journal:
-        assert (journal.world.tick, journal.world.names) == (120, ["r1"])
-    home = Home(folder.home("r1"))
-    life = Life(home, "r1", None, partial(Mind, 0))
-    assert life.recall()
-    assert Snapshot.read(home.snapshot).tick < 110 < life.tick  # The diary has led it on.
-    society = Society.load(scenario, seed, SOCIETY.read(STORED / "society-1.society"))
-    assert society.step()["tick"] == 121
+def test_a_journal_that_has_lost_only_its_last_acts_is_not_joined_to_the_next(tmp_path, history):
+    (tmp_path / "40.checkpoint").unlink()
+    os.truncate(cut := tmp_path / "30.journal", cut.stat().st_size - 1)
+    with contextlib.closing(Journal(tmp_path)) as journal:
+        assert journal.world.record() == history[39]
+    assert not (tmp_path / "40.journal").exists()

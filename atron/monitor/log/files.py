@@ -17,9 +17,11 @@ import orjson
 from filelock import FileLock, Timeout
 
 from atron.base.errors import AtronError
+from atron.base.settings import assign
+from atron.base.storage import write_whole
 from atron.monitor.log import segments
 from atron.monitor.log.lines import (
-    FORMAT,
+    VERSIONS,
     Record,
     decode,
     decode_header,
@@ -36,7 +38,17 @@ BUFFER_BYTES = 2**18
 
 
 def header(seed: int, scenario: Mapping[str, Any]) -> Record:
-    return {"kind": "header", "format": FORMAT, "seed": seed, "scenario": dict(scenario)}
+    return {"kind": "header", "format": VERSIONS.current, "seed": seed, "scenario": dict(scenario)}
+
+
+def scenario_at(header: Mapping[str, Any], tick: float) -> Record:
+    """The header's scenario, with the `mind` settings that forks before `tick` have given it."""
+    scenario: Record = header["scenario"]
+    for fork in header.get("forks", ()):
+        if fork["tick"] < tick:
+            values = fork["settings"].items()
+            scenario = assign(scenario, {k: v for k, v in values if k.partition(".")[0] == "mind"})
+    return scenario
 
 
 def gap(first: int, last: int) -> Record:
@@ -66,8 +78,13 @@ class Log:
         with self._parts() as (older, newest):
             return max(end_of(newest)[1] if newest else 0, older[-1].last if older else 0)
 
-    def records(self, start: int = 1, stop: int | None = None) -> Iterator[Record]:
-        """The tick and gap records from tick `start` to tick `stop`, both included."""
+    def records(
+        self, start: int = 1, stop: int | None = None, checked: bool = True
+    ) -> Iterator[Record]:
+        """The tick and gap records from tick `start` to tick `stop`, both included.
+
+        Their keys need not be `checked` by a reader that has seen them come from the world.
+        """
         with self._lines(start) as parts:
             for lines in parts:
                 for first, last, record in in_order(lines):
@@ -75,7 +92,17 @@ class Log:
                         return
                     if last >= start:
                         start = last + 1
-                        yield check(record)
+                        yield check(record) if checked else record
+
+    def lines(self, start: int = 1) -> Iterator[tuple[int, bytes]]:
+        """Each tick from `start` on, with its line as it is stored; an empty one within a gap."""
+        with self._lines(start) as parts:
+            for line in itertools.chain(*parts):
+                if record := decode(line):
+                    first, last = span(record)
+                    whole = b"" if record["kind"] == "gap" else line.rstrip() + b"\n"
+                    yield from ((tick, whole) for tick in range(max(first, start), last + 1))
+                    start = max(start, last + 1)
 
     def ticks(self, start: int = 1, stop: int | None = None) -> Iterator[Record]:
         """The same without the gaps."""
@@ -129,18 +156,25 @@ class LogWriter:
         self._segment_bytes = segment_bytes
         self._waiting = bytearray()
         self._packer: threading.Thread | None = None
-        self._lock = FileLock(self.path.with_name(".log.lock"), blocking=False, thread_local=False)
-        with self._complaining():
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                self._lock.acquire()
-            except Timeout:
-                raise AtronError(f"another process is writing {self.path}.") from None
-            try:
-                self._continue(header)
-            except BaseException:
-                self._lock.release()
-                raise
+        with self._complaining(), contextlib.ExitStack() as stack:
+            stack.enter_context(self.lock(self.path.parent))
+            self._continue(header)
+            self._held = stack.pop_all()
+
+    @staticmethod
+    @contextlib.contextmanager
+    def lock(folder: Path) -> Iterator[None]:
+        """Be the only one who changes the log in a folder."""
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder / ".log.lock", blocking=False, thread_local=False)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise AtronError(f"another process is writing {folder / NAME}.") from None
+        try:
+            yield
+        finally:
+            lock.release()
 
     @property
     def last_tick(self) -> int:
@@ -170,7 +204,7 @@ class LogWriter:
             self._size += written
             self._waiting.clear()
             if self._size >= self._segment_bytes and written:
-                self._set_aside()
+                self._rotate()
 
     def close(self) -> None:
         try:
@@ -179,7 +213,7 @@ class LogWriter:
             self._file.close()
             if self._packer:
                 self._packer.join()
-            self._lock.release()
+            self._held.close()
 
     def __enter__(self) -> Self:
         return self
@@ -191,17 +225,15 @@ class LogWriter:
         folder = self.path.parent
         if not self.path.exists() or not self.path.stat().st_size:  # A power cut may empty it.
             self.path.unlink(missing_ok=True)
-            self._draft(Log(folder).header if segments.found(folder) else header).replace(self.path)
+            self._begin(Log(folder).header if segments.found(folder) else header)
         self._log = Log(folder)
         if self._log.header["seed"] != header["seed"]:
             raise AtronError(f"{self.path} is the log of another run. Choose a new folder.")
         self._open()
         self._pack()
 
-    def _draft(self, header: Mapping[str, Any]) -> Path:
-        draft = self.path.with_name(f".{NAME}.new")
-        draft.write_bytes(encode(header))
-        return draft
+    def _begin(self, header: Mapping[str, Any]) -> None:
+        write_whole(self.path, encode(header), 0o666)
 
     def _open(self) -> None:
         with self.path.open("r+b") as file:
@@ -212,11 +244,10 @@ class LogWriter:
             self._size = file.tell()
         self._file = self.path.open("ab", buffering=0)
 
-    def _set_aside(self) -> None:
+    def _rotate(self) -> None:
         """Make the file a segment, and begin a new one."""
-        draft = self._draft(self._log.header)
         segments.adopt(self.path, self._log.last_tick)
-        draft.replace(self.path)
+        self._begin(self._log.header)
         self._file.close()
         self._open()
         self._pack()

@@ -11,7 +11,10 @@ from typing import Any, BinaryIO
 
 import orjson
 
-FORMAT = 1
+from atron.base.errors import AtronError
+from atron.base.migration import Versions
+
+VERSIONS = Versions("log")
 Record = dict[str, Any]
 
 _NEAR = 2**13  # bytes within which reading on is quicker than bisecting
@@ -20,12 +23,13 @@ _NEAR = 2**13  # bytes within which reading on is quicker than bisecting
 def decode_header(line: bytes) -> Record:
     record = _parsed(line)
     match record:
-        case {"kind": "header", "format": int(version)} if version > FORMAT:
-            raise ValueError(
-                f"it has format {version}, and this Atron reads up to {FORMAT}; upgrade Atron"
-            )
-        case {"kind": "header", "format": int(), "seed": int(), "scenario": dict()}:
-            return record
+        case {"kind": "header", "format": int(version)} if version > 0:
+            try:
+                header: Record = VERSIONS.upgrade(record, version, "it")
+            except AtronError as error:
+                raise ValueError(f"{str(error).removesuffix('.')}; upgrade Atron") from None
+            if isinstance(header.get("seed"), int) and isinstance(header.get("scenario"), dict):
+                return header
     raise ValueError("it does not begin with the header of an Atron log")
 
 
@@ -82,6 +86,14 @@ def lines_from(file: BinaryIO, tick: int) -> Iterator[bytes]:
         yield line
         if not line.endswith(b"\n"):
             return  # Its writer may finish it now, and the rest of it would be no line.
+
+
+def offset_after(file: BinaryIO, tick: int) -> int:
+    """Where the first line begins that holds anything later than `tick`."""
+    for line in lines_from(file, tick):
+        if (record := decode(line)) and span(record)[1] > tick:
+            return file.tell() - len(line)
+    return file.tell()
 
 
 def end_of(file: BinaryIO) -> tuple[int, int]:

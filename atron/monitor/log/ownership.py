@@ -9,14 +9,14 @@ from atron.monitor import log
 
 
 def mark(folder: Path, run: str) -> None:
-    if _holder(folder) != run:
+    if holder_of(folder) != run:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         write_whole(folder / ".run", run.encode())
 
 
 def claim(folder: Path, run: str, set_aside: bool) -> None:
     """Two runs never share a log: another's is refused, or moved into a subfolder."""
-    holder = _holder(folder)
+    holder = holder_of(folder)
     if holder != run and (folder / log.NAME).exists():
         if not (set_aside and holder) or (folder / "run.json").exists():
             raise AtronError(f"{folder} holds the log of another run. Choose another --out.")
@@ -29,5 +29,6 @@ def claim(folder: Path, run: str, set_aside: bool) -> None:
     mark(folder, run)
 
 
-def _holder(folder: Path) -> str | None:
-    return (folder / ".run").read_text() if (folder / ".run").exists() else None
+def holder_of(folder: Path) -> str | None:
+    mark = folder / ".run"
+    return (mark.exists() and mark.read_text(errors="replace").strip("\0")) or None

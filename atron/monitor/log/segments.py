@@ -16,6 +16,8 @@ from typing import BinaryIO, NamedTuple
 import orjson
 import zstandard
 
+from atron.base.errors import AtronError
+from atron.base.storage import writing_whole
 from atron.monitor.log.lines import decode, lines_from, span
 
 FOLDER = "segments"
@@ -51,15 +53,10 @@ def adopt(file: Path, last: int) -> None:
 def pack(run: Path) -> None:
     """Compress the segments that are still plain. One that fails stays plain, and readable."""
     for segment in found(run):
-        draft = segment.plain.with_suffix(".new")
-        with contextlib.suppress(OSError, ValueError):
-            with segment.plain.open("rb") as plain, draft.open("wb") as packed:
+        with contextlib.suppress(OSError, ValueError, AtronError):
+            with segment.plain.open("rb") as plain, writing_whole(segment.packed, 0o666) as packed:
                 _write_frames(plain, packed)
-                packed.flush()
-                os.fsync(packed.fileno())
-            draft.replace(segment.packed)
             segment.plain.unlink()
-        draft.unlink(missing_ok=True)
 
 
 def lines(segment: Segment, tick: int) -> Iterator[bytes]:

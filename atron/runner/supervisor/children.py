@@ -1,29 +1,22 @@
-"""Forked children: they start at once, share loaded code, and never outlive their parent."""
+"""The supervisor's children: starting them, hearing from them, and ending them."""
 
-import contextlib
-import ctypes
-import gc
 import json
 import math
 import os
-import resource
 import signal
-import sys
-import threading
 import time
-import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NoReturn, Protocol
+from typing import Protocol
 
 from atron.base.errors import AtronError
+from atron.base.forking import fork
 from atron.protocol.codec import ProtocolError
 
 Task = Callable[[Callable[[], None]], None]  # It calls its argument once it is ready.
 
 STABLE_SECONDS = 10.0
 STOP_SECONDS = 3.0  # for which a child may ignore SIGTERM
-_PR_SET_PDEATHSIG = 1
 
 
 class Closable(Protocol):
@@ -46,8 +39,8 @@ class Child:
         if self.pid:
             os.kill(self.pid, number)
 
-    def last_words(self, name: str, code: int, restarts: int) -> str | None:
-        """Count a crash. Returns why another start would be no use, if that is so."""
+    def count_crash(self, name: str, code: int, restarts: int) -> str | None:
+        """Returns why another start would be no use, if that is so."""
         stable = time.monotonic() > self.started + STABLE_SECONDS
         self.crashes = 1 if stable else self.crashes + 1
         if self.fault or (code > 0 and not self.ready):
@@ -57,7 +50,7 @@ class Child:
         return None
 
 
-class Nursery:
+class Children:
     """The parent must have no threads and no ZeroMQ context, since neither survives a fork."""
 
     def __init__(self, *withheld: Closable) -> None:
@@ -69,21 +62,14 @@ class Nursery:
 
     def start(self, child: Child, task: Task | None = None) -> None:
         """`task` stands in for the child's own, this once."""
-        parent = os.getpid()
-        usual = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
-        pid = os.fork()
-        if not pid:
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        signal.pthread_sigmask(signal.SIG_SETMASK, usual)
-        if not pid:
-            self._be(task or child.task, parent)
+        pid = fork(lambda: self._be(task or child.task))
         self._living[pid] = child
         child.pid, child.ready, child.fault, child.due = pid, False, None, None
         child.started = time.monotonic()
 
-    def run(self, errand: Callable[[], None]) -> None:
+    def run(self, work: Callable[[], None]) -> None:
         """Have a child do this, so that it leaves no trace here. Raises its AtronError."""
-        self.start(child := Child(lambda _: errand()))
+        self.start(child := Child(lambda _: work()))
         self.wait(lambda: not child.pid)
         if child.code:
             raise AtronError(child.fault or f"a helping process has failed ({child.code}).")
@@ -121,48 +107,15 @@ class Nursery:
         for child in children:
             child.code = child.due = None
 
-    def _be(self, task: Task, parent: int) -> NoReturn:
-        code = 1
+    def _be(self, task: Task) -> int:
         try:
-            die_with(parent, signal.SIGKILL)
-            gc.freeze()  # Else its collector would touch, and so copy, all shared pages.
-            gc.enable()
             for held in self.withheld:
                 held.close()
             task(self._report)
-            code = 0
         except (AtronError, ProtocolError, OSError) as error:
             self._report(str(error)[:600])
-            code = 2
-        except BaseException:
-            traceback.print_exc()
-        finally:
-            with contextlib.suppress(OSError):
-                sys.stdout.flush()
-            os._exit(code)
+            return 2
+        return 0
 
     def _report(self, fault: str | None = None) -> None:
         os.write(self._writer, f"{json.dumps([os.getpid(), fault])}\n".encode())
-
-
-def allow_many_files() -> None:
-    """The world needs one for each robot, and children inherit the limit."""
-    with contextlib.suppress(ValueError, OSError):
-        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-        resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 8192), most))
-
-
-def die_with(parent: int, number: signal.Signals) -> None:
-    """Have this signal sent to this process when its parent ends, however that happens."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os.kill(os.getpid(), number)
-
-    if sys.platform == "linux":  # The kernel also reaches a process that is stopped or hung.
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(number))
-        if os.getppid() != parent:
-            watch()
-    elif number == signal.SIGKILL:  # A parent of further children may have no thread.
-        threading.Thread(target=watch, daemon=True).start()

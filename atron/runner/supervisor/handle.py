@@ -14,13 +14,13 @@ from atron.base.errors import AtronError
 from atron.base.process import say
 
 if TYPE_CHECKING:
-    from atron.runner.session import Session
+    from atron.runner.plan import Plan
 
 # Looking for garbage among modules as they load would take a tenth of the start.
 _SUPERVISE = "import gc; gc.disable(); from atron.runner.supervisor.loop import main; main()"
 
 
-class Crew:
+class SupervisorHandle:
     """The supervisor starts to load its code at once, and waits to be told of a run."""
 
     def __init__(self, needed: bool = True) -> None:
@@ -29,8 +29,10 @@ class Crew:
         if needed:
             self._spawn()
 
-    def start(self, folder: Path, session: "Session") -> None:
-        self._orders = folder, session
+    def start(self, folder: Path, plan: "Plan") -> None:
+        self._orders = folder, plan
+        if not self._process:
+            self._spawn()
         with contextlib.suppress(OSError):
             self._pipe.send((*self._orders, sys.path))
 
@@ -50,9 +52,9 @@ class Crew:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.dismiss()
+        self.stop()
 
-    def dismiss(self) -> None:
+    def stop(self) -> None:
         if self._process:
             self._ask_to_stop()
             self._process.wait()
@@ -65,14 +67,14 @@ class Crew:
 
     def _replace(self) -> bool:
         """Its children have died with it, so this is a resume."""
-        path, session = self._orders
+        path, plan = self._orders
         self._crashes = 1 if time.monotonic() > self._spawned + 10 else self._crashes + 1
-        if self._crashes > session.restarts:
+        if self._crashes > plan.restarts:
             raise AtronError(f"the supervisor has crashed {self._crashes} times in a row.")
         say("The supervisor has died, and the run is resumed.")
         self._pipe.close()
         self._spawn()
-        self.start(path, session)
+        self.start(path, plan)
         return True
 
     def _spawn(self) -> None:

@@ -5,12 +5,14 @@ confined mind that reaches the socket can ask for nothing.
 """
 
 import contextlib
-import pickle
 import secrets
 import socket
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
+
+import msgpack
+from pydantic import BaseModel, ValidationError
 
 from atron.base.errors import AtronError
 from atron.protocol.codec import ProtocolError
@@ -18,50 +20,59 @@ from atron.protocol.sockets import make_private
 from atron.runner.run_folder import RunFolder
 
 _PREFIX = ".request-"
+_ANY_NAME = {"unicode_errors": "surrogateescape"}  # A path need not be UTF-8.
 
 
-def open_desk(folder: RunFolder) -> socket.socket:
+class Request(BaseModel):
+    method: Literal["pids", "kill", "stop", "respawn", "add"]
+    arguments: tuple[()] | tuple[str] | tuple[str, Path | None, float]
+
+
+def listen(folder: RunFolder) -> socket.socket:
     path = _address(folder)
     path.unlink(missing_ok=True)
     return socket.create_server(str(path), family=socket.AF_UNIX)
 
 
-def attend(desk: socket.socket, folder: RunFolder, supervisor: object) -> None:
+def serve_one(listener: socket.socket, folder: RunFolder, supervisor: object) -> None:
     """Take one caller, and give it the result of the method that it asks for."""
-    with contextlib.suppress(EOFError, OSError), desk.accept()[0] as line:
+    with contextlib.suppress(ValidationError, OSError), listener.accept()[0] as line:
         line.settimeout(1)
         name = line.recv(255).decode(errors="replace")
         if name.startswith(_PREFIX) and (path := folder.world / name) in folder.world.iterdir():
-            method, arguments = pickle.loads(path.read_bytes())
+            request = Request.model_validate(msgpack.unpackb(path.read_bytes(), **_ANY_NAME))
             path.unlink()
             try:
-                answer = getattr(supervisor, method)(*arguments)
+                answer = {"result": getattr(supervisor, request.method)(*request.arguments)}
             except AtronError as error:
-                answer = error
-            line.sendall(pickle.dumps(answer))
+                answer = {"refused": str(error)}
+            line.sendall(msgpack.packb(answer, **_ANY_NAME))
 
 
 def ask(folder: RunFolder, method: str, *arguments: Any, patience: float = 60) -> Any:
+    fields = {"method": method, "arguments": arguments}
     try:
         with (
-            handed_over(folder, pickle.dumps((method, arguments)), _PREFIX) as request,
+            handed_over(
+                folder, msgpack.packb(fields, default=str, **_ANY_NAME), _PREFIX
+            ) as request,
             socket.socket(socket.AF_UNIX) as line,
             line.makefile("rb") as answers,
         ):
             line.settimeout(patience)
             line.connect(str(_address(folder)))
             line.sendall(request.name.encode())
-            answer = pickle.load(answers)
+            answer = msgpack.unpackb(answers.read(), **_ANY_NAME)
     except TimeoutError:
         raise AtronError("the run's supervisor does not answer.") from None
-    except (OSError, EOFError, ProtocolError):
+    except (OSError, ValueError, ProtocolError):
         raise AtronError(
             "this run has no supervisor: stop and start its robots as they were started, "
             "by `atron robot` or `docker compose`."
         ) from None
-    if isinstance(answer, AtronError):
-        raise answer
-    return answer
+    if "refused" in answer:
+        raise AtronError(answer["refused"])
+    return answer["result"]
 
 
 @contextlib.contextmanager
