@@ -1,11 +1,13 @@
 """What watching costs: python benchmarks/watching.py [frames cost seek disk memory]
 
 It drives the `atron` command and Chromium (through playwright) as a user would. With no part
-named it runs them all, which takes about a quarter of an hour and 2 GB of scratch space.
+named it runs them all, which takes about 40 minutes and 2 GB of scratch space. `frames`, `cost`
+and `seek` print rows for the table in docs/watching.md, and `memory` a table of its own.
 """
 
 import argparse
 import contextlib
+import math
 import random
 import re
 import shutil
@@ -86,25 +88,40 @@ def recorded(folder, ticks):
     return folder
 
 
+def row(*cells):
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def crowd(options, folder):
+    """A live run with as much room for each robot as in the default world."""
+    tiles = f"tiles={math.ceil(math.sqrt(options.robots / 8))}"
+    sizes = "--robots", options.robots, "--set", tiles, "--rate", options.rate
+    return serving("run", *sizes, "--out", folder)
+
+
 def frames(options, scratch):
-    crowd = "--robots", 128, "--set", "tiles=4"
-    with serving("run", *crowd, "--out", scratch / "frames") as (url, _), tab() as page:
-        show(page, url)
-        time.sleep(2)
-        for view, act in {
-            "whole field": lambda: None,
-            "following a robot": lambda: page.keyboard.press("f"),
-            "and in thunder": page.get_by_title("Call thunder").click,
-        }.items():
-            act()
-            clocks = "[pictures, scrubber.valueAsNumber, performance.now()]"
-            before = page.evaluate(clocks)
-            time.sleep(2 * options.seconds)
-            drawn, ticks, taken = (
-                b - a for a, b in zip(before, page.evaluate(clocks), strict=True)
-            )
-            rates = f"{1000 * drawn / taken:.0f} frames/s at {1000 * ticks / taken:.0f} ticks/s"
-            print(f"128 robots, {view}: {rates}")
+    def measure(view):
+        clocks = "[pictures, scrubber.valueAsNumber, performance.now()]"
+        before = page.evaluate(clocks)
+        time.sleep(3 * options.seconds)
+        drawn, ticks, taken = (b - a for a, b in zip(before, page.evaluate(clocks), strict=True))
+        rates = f"{1000 * drawn / taken:.0f} frames/s at {1000 * ticks / taken:.0f} ticks/s"
+        row(f"{options.robots} robots, {view}", rates)
+
+    folder = scratch / "frames"
+    with tab() as page:
+        with crowd(options, folder) as (url, _):
+            show(page, url)
+            time.sleep(2)
+            measure("live, the whole field")
+            page.keyboard.press("f")
+            measure("following one")
+            page.get_by_title("Call thunder").click()
+            measure("and in thunder")
+        with serving("view", folder, folder) as (url, _):
+            show(page, f"{url}?beside=1&tick=1")
+            page.click("#play")
+            measure("two replays side by side")
 
 
 def cost(options, scratch):
@@ -133,7 +150,7 @@ def cost(options, scratch):
         spread = (
             f"{statistics.median(shares):.2f} of no page ({min(shares):.2f} to {max(shares):.2f})"
         )
-        print(f"full speed, {state}: {statistics.median(own):,.0f} ticks/s, {spread}")
+        row(f"a world at full speed, {state}", f"{statistics.median(own):,.0f} ticks/s; {spread}")
 
 
 def seek(options, scratch):
@@ -143,19 +160,21 @@ def seek(options, scratch):
 
     def seeks(when):
         times = [page.evaluate(SEEK, chance.randint(1, ticks)) for _ in range(40)]
-        print(f"seek {when}: median {statistics.median(times):.0f} ms, worst {max(times):.0f} ms")
+        row(
+            f"a seek {when}", f"median {statistics.median(times):.0f} ms, worst {max(times):.0f} ms"
+        )
 
     with tab() as page:
         began = time.perf_counter()
         with serving("view", folder) as (url, server):
             show(page, url)
-            print(f"{ticks:,} ticks: first picture after {time.perf_counter() - began:.1f} s")
+            row(f"{ticks:,} ticks: the first picture", f"{time.perf_counter() - began:.1f} s")
             seeks("while the charts fill")
             page.click("#now")
             await_charts(page, ticks)
-            print(f"charts whole after {time.perf_counter() - began:.1f} s")
+            row("the whole charts", f"{time.perf_counter() - began:.1f} s")
             seeks("afterwards")
-            print(f"the server holds {server.memory_info().rss / MIB:.0f} MiB")
+            row("memory of `atron view`", f"{server.memory_info().rss / MIB:.0f} MiB")
 
 
 def reading(scratch, command, ticks):
@@ -202,8 +221,8 @@ def disk(options, scratch):
 
 
 def memory(options, scratch):
-    """At 200 ticks a second, ten times the usual, every tick is still sent to the page."""
-    with serving("run", "--rate", 200, "--out", scratch / "memory") as (url, run), tab() as page:
+    """Each reading follows a collection of the browser's garbage."""
+    with crowd(options, scratch / "memory") as (url, run), tab() as page:
         show(page, url)
         port = int(url.split(":")[2].strip("/"))
         (monitor,) = (
@@ -212,8 +231,10 @@ def memory(options, scratch):
             if any(link.laddr.port == port for link in child.net_connections("tcp"))
         )
         tools = page.context.new_cdp_session(page)
-        for _ in range(5):
-            time.sleep(options.minutes * 60 / 5)
+        row("minute", "tick", "monitor, MiB", "browser's tab, MiB", "its heap, MiB", "DOM nodes")
+        row(*["---"] * 6)
+        for reading in range(1, 7):
+            time.sleep(options.minutes * 60 / 6)
             tools.send("HeapProfiler.collectGarbage")
             heap = tools.send("Runtime.getHeapUsage")["usedSize"]
             nodes = tools.send("Memory.getDOMCounters")["nodes"]
@@ -221,11 +242,9 @@ def memory(options, scratch):
             tabs = sum(
                 p.memory_info().rss for p in ours if "--type=renderer" in " ".join(p.cmdline())
             )
-            print(
-                f"tick {page.inner_text('#tick')}: "
-                f"monitor {monitor.memory_info().rss / MIB:.1f} MiB; "
-                f"browser {tabs / MIB:.0f} MiB, heap {heap / MIB:.1f} MiB, {nodes} nodes",
-                flush=True,
+            sizes = (f"{size / MIB:.1f}" for size in (monitor.memory_info().rss, tabs, heap))
+            row(
+                f"{reading * options.minutes / 6:g}", page.inner_text("#tick"), *sizes, f"{nodes:,}"
             )
 
 
@@ -235,7 +254,9 @@ def main():
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--seconds", type=float, default=3, help="of one measurement")
     parser.add_argument("--repeats", type=int, default=9, help="of the cost's three states")
-    parser.add_argument("--minutes", type=float, default=10, help="of the long run")
+    parser.add_argument("--minutes", type=float, default=30, help="of `memory`")
+    parser.add_argument("--robots", type=int, default=128, help="in `frames` and `memory`")
+    parser.add_argument("--rate", type=float, default=20, help="their ticks a second")
     parser.add_argument("--usual", type=int, default=50_000, help="the ticks of a usual run")
     parser.add_argument("--logs", type=Path, help="a folder that keeps the long logs for next time")
     options = parser.parse_args()

@@ -41,13 +41,14 @@ def main():
         folder = Path(scratch, "default")
         with LogWriter(folder, society.header()) as writer:
             writer.append(b"".join(map(encode, records[:tick])))
+        (folder / "run.json").write_text("{}")  # The page then offers what it does in a local run.
         live = LivePage(folder, paused)
         live.world_is_there = True
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1480, "height": 880}, device_scale_factor=1.25)
         with live.server:
             page.goto(live.url)
-            expect(page.locator("#as-of")).to_have_text(f"at tick {tick:,}", timeout=60_000)
+            expect(page.locator(".as-of")).to_have_text(f"at tick {tick:,}", timeout=60_000)
             page.screenshot(path=Path(__file__).with_name("page.png"))
 
 
