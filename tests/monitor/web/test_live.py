@@ -209,7 +209,9 @@ def test_all_tools_show_on_a_small_screen_and_on_a_phone_in_japanese(live):
         assert live.evaluate("document.documentElement.scrollWidth") == width
         live.click("#language")
         if width > 1000:
-            assert not re.search("[a-z]{3}", live.inner_text("#world"))
+            expect(live.locator("#world")).not_to_contain_text(
+                re.compile("[a-z]{3}"), use_inner_text=True
+            )
 
 
 def test_a_robot_is_killed_respawned_from_an_earlier_self_and_added_by_keyboard(live, folder):
