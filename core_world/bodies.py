@@ -73,7 +73,7 @@ def speak(index: int, body: Body, laws: Laws, events: Rows[Event]) -> None:
         body.word = body.next_word
 
 
-@kernel
+@kernel(inline=True)
 def walk(body: Body, land: np.ndarray, laws: Laws) -> None:
     if body.x == body.to_x and body.y == body.to_y:
         return

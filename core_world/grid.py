@@ -59,7 +59,7 @@ def cell_at(mesh: Mesh, x: float, y: float) -> tuple[int, int]:
     return column, min(max(int(y * mesh.scale), 0), mesh.rows - 1)
 
 
-@kernel
+@kernel(inline=True)
 def fill(grid: Grid, points: Rows[Point], count: int) -> None:
     mesh, starts, sorted_points = grid
     if mesh.scale == 0:
@@ -81,7 +81,7 @@ def fill(grid: Grid, points: Rows[Point], count: int) -> None:
         starts[cell] += 1
 
 
-@kernel
+@kernel(inline=True)
 def near(grid: Grid, x: float, y: float, radius: float, found: Rows[Point]) -> int:
     """List in `found` the points within `radius` of (x, y). Returns their count."""
     mesh, starts, points = grid
@@ -101,7 +101,7 @@ def near(grid: Grid, x: float, y: float, radius: float, found: Rows[Point]) -> i
     return count
 
 
-@kernel
+@kernel(inline=True)
 def keep_nearest(found: Rows[Point], kept: int, index: int, most: int) -> int:
     """Sort `found[index]` into the `kept` points before it, nearest first, dropping the farthest.
 

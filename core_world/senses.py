@@ -98,7 +98,7 @@ def sense(
         body.answer, body.due = AWAITED, sky.tick + 1 + laws.reaction
 
 
-@kernel
+@kernel(inline=True)
 def look(
     body: Body, me: int, land: np.ndarray, sky: Sky, laws: Laws, grid: Grid, found: Rows[Point]
 ) -> tuple[int, np.uint64]:
@@ -113,7 +113,7 @@ def look(
     return count, digest
 
 
-@kernel
+@kernel(inline=True)
 def list_nearest(signs: Rows[Sign], found: Rows[Point], count: int) -> int:
     """Fill a percept's list with the nearest points, by their numbers. Returns its length."""
     kept = 0
@@ -125,7 +125,7 @@ def list_nearest(signs: Rows[Sign], found: Rows[Point], count: int) -> int:
     return kept
 
 
-@kernel
+@kernel(inline=True)
 def listen(
     me: int,
     bodies: Rows[Body],

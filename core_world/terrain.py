@@ -73,7 +73,7 @@ def protected(land: np.ndarray, laws: Laws, x: float, y: float) -> bool:
     return laws.shelter and in_village(land, x, y)
 
 
-@kernel
+@kernel(inline=True)
 def stride(
     land: np.ndarray, laws: Laws, x: float, y: float, to_x: float, to_y: float, speed: float
 ) -> tuple[float, float, bool]:
@@ -87,7 +87,7 @@ def stride(
     return to_x, to_y, laws.paces[there] > 0 or (pace == 0 and there != EDGE)
 
 
-@kernel
+@kernel(inline=True)
 def visible(
     land: np.ndarray, laws: Laws, x: float, y: float, to_x: float, to_y: float, sight: float
 ) -> bool:

@@ -95,7 +95,7 @@ def appear(thing: Thing, land: np.ndarray, sky: Sky, laws: Laws) -> None:
     thing.placed = True
 
 
-@kernel
+@kernel(inline=True)
 def move_thing(
     thing: Thing, land: np.ndarray, sky: Sky, laws: Laws, exposed: Grid, found: Rows[Point]
 ) -> None:
@@ -126,7 +126,7 @@ def move_thing(
         thing.heading = uniform(sky) * math.tau
 
 
-@kernel
+@kernel(inline=True)
 def go(thing: Thing, land: np.ndarray, laws: Laws, to_x: float, to_y: float, pace: float) -> bool:
     """Take a step, unless the ground or a village bars it."""
     x, y, passable = stride(land, laws, thing.x, thing.y, to_x, to_y, thing.speed * pace)

@@ -70,7 +70,7 @@ def hundredths(value: float) -> float:
     return int(value * 100 + 0.5) / 100
 
 
-@kernel
+@kernel(allocates=False)
 def advance_alone(shown: np.ndarray, *arrays: Any) -> None:
     """One tick with no minds, for a caller in Python. Its events replace the last tick's."""
     world = Arrays(*arrays)

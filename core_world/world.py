@@ -182,21 +182,24 @@ class World:
         return world
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy or pickle has the last percepts too. It shares the land, which never changes."""
+        """A copy has the last percepts and record too, and shares the land, which never changes."""
         kept = "scenario", "names", "kinds", "_born", "_comings", "_told", "_opening"
         state = {name: getattr(self, name) for name in kept} | {"_land": _Shared(self._land)}
+        state["last"] = self.shown, self._last_tick()
         return state | {name: getattr(self, name).tobytes() for name in _RECORDS}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        shown, worded = state.pop("last")
         vars(self).update(state, _land=state["_land"].array)
         for name, dtype in _RECORDS.items():
             setattr(self, name, np.frombuffer(bytearray(state[name]), dtype))
         self._rewire()
+        self.shown, self._worded = shown, (self.tick, worded)
 
     def _last_tick(self) -> tuple[list[dict[str, Any]], dict[str, tuple[str, ...]]]:
         events = self.arrays.events
         tick, _, end, start, _, _ = events.item(0)
-        if self._worded[0] != tick:
+        if self._worded[0] < tick:
             rows = events[start:end].tolist()
             self._worded = tick, in_words(rows, self.names, self.kinds, self.villages)
         return self._worded[1]

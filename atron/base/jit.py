@@ -23,15 +23,28 @@ _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 @overload
 def kernel(function: Function, /) -> Function: ...
 @overload
-def kernel(*, boundscheck: bool) -> Callable[[Function], Function]: ...
-def kernel(function: Any = None, /, *, boundscheck: bool = False) -> Any:
+def kernel(
+    *, boundscheck: bool = ..., allocates: bool = ..., inline: bool = ...
+) -> Callable[[Function], Function]: ...
+def kernel(
+    function: Any = None,
+    /,
+    *,
+    boundscheck: bool = False,
+    allocates: bool = True,
+    inline: bool = False,
+) -> Any:
     """Compile `function` on its first call, and keep the machine code for later processes.
 
     With `boundscheck`, an index out of range in its own lines raises an IndexError.
+    If neither it nor its callees make an array, `allocates=False` spares them the counting of
+    references. With `inline`, it and its callees are compiled into each caller.
     """
     if function is None:
-        return partial(kernel, boundscheck=boundscheck)
+        return partial(kernel, boundscheck=boundscheck, allocates=allocates, inline=inline)
     compiled, options = None, _OPTIONS | {"boundscheck": boundscheck}
+    # A callee inherits these two from its caller, unless it sets them.
+    options |= ({} if allocates else {"_nrt": False}) | ({"forceinline": True} if inline else {})
 
     @wraps(function)
     def call(*arguments: Any) -> Any:

@@ -19,7 +19,7 @@ from atron.protocol.names import check_name
 from atron.robot.interface import AnyMind, check_user_code
 from atron.robot.mind.settings import for_living_minds
 from atron.runner.society_loop import Addresses, run_ticks
-from atron.runner.society_minds import Homes, Minds
+from atron.runner.society_minds import PUPPET, Homes, Minds
 from atron.scenario import Scenario, load_scenario
 
 MOST_AT_ONCE = 100_000  # positions of robots and things in one stretch; Ctrl-C waits for its end
@@ -141,6 +141,12 @@ class Society:
             raise AtronError(str(error)) from None
         self._minds.add(name, mind)
         self.world.join(name)
+
+    def hand_over(self, name: str) -> None:
+        """Let `name` join or return with no mind, to be steered by `world.act`."""
+        minds = self.scenario.minds | {name: PUPPET}
+        self._minds.scenario = self.scenario.model_copy(update={"minds": minds})
+        self.admit(name)
 
     def copy(self, settings: Mapping[str, Any] | None = None) -> Self:
         """A society of its own that goes on exactly alike, or with other settings like a fork."""

@@ -87,7 +87,7 @@ def respond(world: Arrays, minds: Rows[Address]) -> bool:
     return in_python
 
 
-@kernel
+@kernel(allocates=False)
 def run_ticks(
     ticks: int, minds: Rows[Address], track: np.ndarray, shown: np.ndarray, *arrays: Any
 ) -> tuple[bool, bool]:
