@@ -6,12 +6,14 @@ import secrets
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 from societies import until
 
 from atron.monitor.log import Log
+from atron.robot.runtime.session import RECONNECT_AFTER
 from atron.runner import admin
 from atron.runner.run_folder import RunFolder
 
@@ -49,7 +51,23 @@ def hosts(missing):
         yield names, start
 
 
-def test_robots_join_over_tcp_and_one_that_is_cut_off_returns(hosts, tmp_path, atron_command):
+@contextlib.contextmanager
+def losing_packets(hosts):
+    """Each host sends to a hardware address that nobody has, and is told of no fault."""
+    world, *others = hosts
+    entries = [
+        (host, f"10.77.{number}.{last} dev {wire}")
+        for number, name in enumerate(others, 1)
+        for host, wire, last in [(world, f"wire{number}", 2), (name, "wire", 1)]
+    ]
+    for host, entry in entries:
+        ip(f"-n {host} neighbour replace {entry} lladdr 02:00:00:00:00:01")
+    yield
+    for host, entry in entries:
+        ip(f"-n {host} neighbour delete {entry}")
+
+
+def test_robots_join_over_tcp_and_the_world_outlives_lost_packets_and_a_cut_wire(hosts, tmp_path, atron_command):
     (world, first, second), start = hosts
     folder = RunFolder(tmp_path / "run")
     options = ["--robots", 1, "--ticks", 10**9, "--rate", 100, "--deadline", 1]
@@ -68,18 +86,25 @@ def test_robots_join_over_tcp_and_one_that_is_cut_off_returns(hosts, tmp_path, a
         return {name for name, robot in robots.items() if robot["state"] == "present"}
 
     until(lambda: present() == {"r1", "far", "bare"})
+    pid = admin.status(folder)["world"]["pid"]
+    for _ in range(2):  # Each robot comes back on a new connection, while its old one lingers.
+        with losing_packets([world, first, second]):
+            time.sleep(RECONNECT_AFTER + 4)
+            assert present() == {"r1"}
+        until(lambda: present() == {"r1", "far", "bare"})
     ip(f"-n {world} link set wire1 down")
     until(lambda: present() == {"r1", "bare"})
     ip(f"-n {world} link set wire1 up")
     until(lambda: "far" in present())
     goal = folder.logged() + 100
     until(lambda: folder.logged() >= goal)
+    assert admin.status(folder)["world"]["pid"] == pid
     launcher.terminate()
     launcher.wait(60)
 
     records = list(Log(folder.path).ticks())
     events = [e["event"] for record in records for e in record["events"] if e["robot"] == "far"]
     comings = [event for event in events if event in ("joined", "absent", "returned")]
-    assert comings[:3] == ["joined", "absent", "returned"]
+    assert comings[:7] == ["joined", *["absent", "returned"] * 3]
     for name in "far", "bare":
         assert len({tuple(r["robots"][name]) for r in records if name in r["robots"]}) > 2
