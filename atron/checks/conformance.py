@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import asdict
 
-from atron.checks.rehearsal import FaultError, Rehearsal
+from atron.checks.mock_world import FaultError, MockWorld
 from atron.core_world.scenario import WorldScenario
 from atron.core_world.server.flooding import MOST_UNASKED
 from atron.core_world.world import World
@@ -29,18 +29,18 @@ class Finding(NamedTuple):
     output: str = ""  # the end of what the program printed
 
 
-class Examination:
+class Checks:
     """Each check begins and ends with a robot that is welcomed, and has no percept to answer."""
 
-    def __init__(self, robot: Rehearsal, deadline: float, patience: float) -> None:
-        self.robot, self.deadline, self.patience = robot, deadline, patience
+    def __init__(self, mock: MockWorld, deadline: float, patience: float) -> None:
+        self.mock, self.deadline, self.patience = mock, deadline, patience
         self._begin_world()
 
     def says_hello(self) -> None:
         """It connects with its key and says hello."""
-        if self.robot.first_message(self.patience).position is not None:
+        if self.mock.first_message(self.patience).position is not None:
             raise FaultError("its first message has a position; a hello has none")
-        if len(self.robot.session) < SESSION_BYTES:
+        if len(self.mock.session) < SESSION_BYTES:
             raise FaultError(
                 f"its socket needs a routing id of {SESSION_BYTES} or more random bytes"
             )
@@ -49,14 +49,14 @@ class Examination:
     def answers_percepts(self) -> None:
         """It answers each percept in time with an act for that run and tick."""
         for _ in range(PERCEPTS):
-            self._live()
+            self._answer_one()
 
     def speaks_when_asked(self) -> None:
         """It sends no act unasked, and does not flood."""
-        self._live()
+        self._answer_one()
         self._expect_no_act("after it had answered the last percept")
 
-    def bears_any_percept(self) -> None:
+    def answers_any_percept(self) -> None:
         """It answers the fullest and the emptiest percept."""
         percept = self._next_percept()
         x, y = percept["position"]
@@ -73,7 +73,7 @@ class Examination:
         for _ in range(20):
             percept = self._next_percept()
             first = self._exchange(percept)
-            self.robot.send("welcome", tick=self.world.tick, body="present")
+            self.mock.send("welcome", tick=self.world.tick, body="present")
             if (second := self._exchange(percept)) != first:
                 acts = (f"{act.position}, word {act.word}" for act in (first, second))
                 raise FaultError("it answered with {}, and then with {}".format(*acts))
@@ -81,58 +81,58 @@ class Examination:
     def ignores_nonsense(self) -> None:
         """It lives on after messages that it cannot read, and refusals that it does not know."""
         for frame in b"", b"\xc1", b"\x93\x01\x02\x03", b"\x80":
-            self.robot.send_frame(frame)
-        self.robot.send("news")
-        self.robot.send("refusal", code="unheard-of", reason="a later version may add codes")
+            self.mock.send_frame(frame)
+        self.mock.send("news")
+        self.mock.send("refusal", code="unheard-of", reason="a later version may add codes")
         self._exchange(self._next_percept() | {"unheard_of": 1})
 
     def returns_from_absence(self) -> None:
         """It says hello again when it is told that it is absent."""
         self._expect_no_act("with no percept to answer")
-        self.robot.send("refusal", code="absent", reason="no act within the deadline")
+        self.mock.send("refusal", code="absent", reason="no act within the deadline")
         self._expect_hello("after the refusal `absent`", self.deadline, in_silence=False)
         self._welcome("returned")
-        self._live()
+        self._answer_one()
 
     def finds_a_new_world(self) -> None:
         """It says hello again in silence, and joins a world that has started anew."""
-        self.robot.restart()
+        self.mock.restart()
         self._begin_world()
         self._expect_hello("after the world had started anew", self.patience)
         self._expect_hello("when its hello got no answer", HELLO_SECONDS + self.deadline)
         self._welcome("new")
-        self._live()
+        self._answer_one()
 
     def stops(self) -> None:
         """It ends within two seconds of SIGTERM."""
-        self.robot.signal(signal.SIGTERM)
+        self.mock.signal(signal.SIGTERM)
         try:
-            self.robot.process.wait(STOP_SECONDS)
+            self.mock.process.wait(STOP_SECONDS)
         except subprocess.TimeoutExpired:
             raise FaultError("it was still running") from None
 
     def _begin_world(self) -> None:
         self.world = World(WorldScenario(), 0)
-        for name in self.robot.name, "companion":
+        for name in self.mock.name, "companion":
             self.world.join(name)
 
     def _welcome(self, body: str) -> None:
-        self.robot.send("refusal", code="wait", reason="you will be welcomed when your tick comes")
-        self.robot.send("welcome", tick=self.world.tick, body=body)
+        self.mock.send("refusal", code="wait", reason="you will be welcomed when your tick comes")
+        self.mock.send("welcome", tick=self.world.tick, body=body)
 
     def _next_percept(self) -> dict[str, Any]:
         world = self.world
-        while self.robot.name not in world.step():
+        while self.mock.name not in world.step():
             if world.tick % 20 == 0:
                 world.act("companion", (30.0, 30.0 + world.tick % 21), world.tick % senses.WORDS)
-        return asdict(world.senses[self.robot.name].read())
+        return asdict(world.senses[self.mock.name].read())
 
-    def _live(self) -> None:
+    def _answer_one(self) -> None:
         self._exchange(self._next_percept())
 
     def _exchange(self, percept: dict[str, Any]) -> FromRobot:
-        tick, run = percept["tick"], self.robot.run
-        self.robot.send("percept", **percept)
+        tick, run = percept["tick"], self.mock.run
+        self.mock.send("percept", **percept)
         for act in self._messages(self.deadline):
             if act.position is None:
                 continue
@@ -140,7 +140,7 @@ class Examination:
                 raise FaultError(f"it answered the percept of tick {tick} with tick {act.tick}")
             if act.run != run:
                 raise FaultError(f"it answered a percept of the run {run!r} with run {act.run!r}")
-            self.world.act(self.robot.name, act.position, act.word)
+            self.world.act(self.mock.name, act.position, act.word)
             return act
         raise FaultError(f"no act came for the percept of tick {tick} within {self.deadline:g} s")
 
@@ -154,53 +154,53 @@ class Examination:
             if time.monotonic() > limit:
                 raise FaultError(f"no hello came within {seconds:g} s {when}")
             if not in_silence:
-                self.robot.send("refusal", code="stale", reason="no act of yours is awaited")
+                self.mock.send("refusal", code="stale", reason="no act of yours is awaited")
 
     def _messages(self, seconds: float) -> Iterator[FromRobot]:
         start, count = time.monotonic(), 0
         while (spent := time.monotonic() - start) < seconds:
-            if message := self.robot.receive(seconds - spent):
+            if message := self.mock.receive(seconds - spent):
                 count += 1
                 if count > MOST_UNASKED * (1 + spent):
                     raise FaultError(f"it sent over {MOST_UNASKED} needless messages in a second")
                 yield message
 
 
-ESSENTIAL = Examination.says_hello, Examination.answers_percepts
-CHECKS: tuple[Callable[[Examination], None], ...] = (
+ESSENTIAL = Checks.says_hello, Checks.answers_percepts
+CHECKS: tuple[Callable[[Checks], None], ...] = (
     *ESSENTIAL,
-    Examination.speaks_when_asked,
-    Examination.bears_any_percept,
-    Examination.repeats_its_act,
-    Examination.ignores_nonsense,
-    Examination.returns_from_absence,
-    Examination.finds_a_new_world,
-    Examination.stops,
+    Checks.speaks_when_asked,
+    Checks.answers_any_percept,
+    Checks.repeats_its_act,
+    Checks.ignores_nonsense,
+    Checks.returns_from_absence,
+    Checks.finds_a_new_world,
+    Checks.stops,
 )
 
 
-def examine(
+def run_checks(
     command: Sequence[str], deadline: float, patience: float, over_tcp: bool = True
 ) -> Generator[Finding, None, None]:
     """A finding for each check. After a fault the program starts anew, to keep faults apart."""
     World(WorldScenario(), 0).step()  # The kernels load now, and not on the robot's time.
-    checks = list(CHECKS)
-    while checks:
-        with contextlib.closing(Rehearsal(command, over_tcp)) as robot:
-            examination, check = Examination(robot, deadline, patience), checks[0]
+    left = list(CHECKS)
+    while left:
+        with contextlib.closing(MockWorld(command, over_tcp)) as mock:
+            checks, check = Checks(mock, deadline, patience), left[0]
             try:
                 if check not in ESSENTIAL:
-                    examination.says_hello()
-                while checks:
-                    check = checks[0]
-                    check(examination)
-                    yield Finding(_rule(checks.pop(0)), True)
+                    checks.says_hello()
+                while left:
+                    check = left[0]
+                    check(checks)
+                    yield Finding(_rule(left.pop(0)), True)
             except FaultError as fault:
-                yield Finding(_rule(checks.pop(0)), False, str(fault), robot.output())
+                yield Finding(_rule(left.pop(0)), False, str(fault), mock.output())
                 if check in ESSENTIAL:
-                    yield from (Finding(_rule(other), None) for other in checks)
+                    yield from (Finding(_rule(other), None) for other in left)
                     return
 
 
-def _rule(check: Callable[[Examination], None]) -> str:
+def _rule(check: Callable[[Checks], None]) -> str:
     return check.__doc__ or check.__name__

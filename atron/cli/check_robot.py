@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from atron.base.errors import AtronError
-from atron.checks.conformance import examine
+from atron.checks.conformance import run_checks
 from atron.runner.defaults import DEADLINE
 
 VERDICTS = {True: "ok", False: "FAIL", None: "-"}
@@ -30,7 +30,7 @@ def check_robot(
         raise AtronError("the deadline and the patience are seconds, above 0.")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     verdicts = []
-    with contextlib.closing(examine(command, deadline, patience, not local)) as findings:
+    with contextlib.closing(run_checks(command, deadline, patience, not local)) as findings:
         for finding in findings:
             verdicts.append(finding.passed)
             print(f"{VERDICTS[finding.passed]:<5}{finding.rule}", flush=True)

@@ -7,7 +7,7 @@ import pytest
 from societies import complaint
 
 from atron.checks import conformance
-from atron.checks.conformance import Examination, examine
+from atron.checks.conformance import Checks, run_checks
 
 BARE = Path(__file__).parents[2] / "examples/bare_robot.py"
 ANSWER = "socket.send(msgpack.packb(envelope | act))"
@@ -18,6 +18,7 @@ BREAKS = {
     "failed the handshake": ("says_hello", '["world"].startswith("tcp://")', '["v"] == 0'),
     "routing id": ("says_hello", "token_hex(16)", "token_hex(2)"),
     "was invited as": ("says_hello", 'invitation["name"]', '"r1"'),
+    "said goodbye": ("says_hello", '"v": 1,', '"v": 1, "goodbye": True,'),
     "one frame": ("says_hello", f"{HELLO}  #", 'socket.send_multipart([b"", b"hello"])  #'),
     "<= 31 - at `$.word`": ("answers_percepts", "if echoes else None", "if 0 else 32"),
     "mood": ("answers_percepts", '{"position": goal,', '{"mood": 1, "position": goal,'),
@@ -25,7 +26,7 @@ BREAKS = {
     "no act came": ("answers_percepts", ANSWER, "pass"),
     "sent an act after": ("speaks_when_asked", ANSWER, f"{ANSWER}; {ANSWER}"),
     "needless messages": ("speaks_when_asked", "socket.poll(1000)", "socket.poll(0)"),
-    "the program ended": ("bears_any_percept", "    echoes =", "    1 / (x + y)\n    echoes ="),
+    "the program ended": ("answers_any_percept", "    echoes =", "    1 / (x + y)\n    echoes ="),
     "and then with": (
         "repeats_its_act",
         "envelope | act",
@@ -46,17 +47,17 @@ def test_a_broken_robot_is_told_what_it_gets_wrong(tmp_path, monkeypatch, told):
     assert sound in source
     (tmp_path / "broken.py").write_text(source.replace(sound, broken))
 
-    def pace(examination):
+    def pace(checks):
         """What never comes is waited for briefly, and what does, for long."""
         if told in SILENCES:
-            examination.deadline = examination.patience = SILENCES[told]
+            checks.deadline = checks.patience = SILENCES[told]
 
-    tried = [Examination.says_hello, pace, getattr(Examination, check)]
+    tried = [Checks.says_hello, pace, getattr(Checks, check)]
     tried = tried[:1] if check == "says_hello" else tried
     monkeypatch.setattr(conformance, "CHECKS", tried)
     monkeypatch.setattr(conformance, "STOP_SECONDS", 0.2)
     monkeypatch.setattr(conformance, "QUIET_SECONDS", 30 if check == "speaks_when_asked" else 0.2)
-    *before, last = examine([sys.executable, tmp_path / "broken.py"], 30, 60)
+    *before, last = run_checks([sys.executable, tmp_path / "broken.py"], 30, 60)
     assert all(finding.passed for finding in before)
     assert (last.passed, last.rule) == (False, tried[-1].__doc__)
     assert told in last.fault
@@ -70,7 +71,7 @@ def test_the_example_passes_and_imports_nothing_of_ours(atron_command):
 
 
 def test_the_built_in_robot_passes_on_a_local_socket():
-    findings = list(examine([sys.executable, "-m", "atron", "robot"], 30, 120, over_tcp=False))
+    findings = list(run_checks([sys.executable, "-m", "atron", "robot"], 30, 120, over_tcp=False))
     assert [finding for finding in findings if not finding.passed] == []
 
 

@@ -1,4 +1,4 @@
-"""A stranger's robot program, and a stand-in for the world that says only what it is told to."""
+"""A stand-in for the world. It starts a robot's program, and sends it only what a check says."""
 
 import contextlib
 import os
@@ -21,8 +21,8 @@ from atron.protocol.keys import Keyring
 from atron.protocol.messages import FromRobot, from_robot
 from atron.protocol.sockets import Socket, authenticate, listen
 
-GLANCE = 50  # milliseconds
-TAIL = 2000  # bytes of the program's output that are shown
+POLL_MILLISECONDS = 50
+SHOWN_BYTES = 2000  # of the end of the program's output
 _REJECTED = (
     zmq.EVENT_HANDSHAKE_FAILED_AUTH
     | zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL
@@ -34,7 +34,7 @@ class FaultError(Exception):
     """What the robot got wrong."""
 
 
-class Rehearsal:
+class MockWorld:
     """One start of the program, with a new home and a new key."""
 
     def __init__(self, command: Sequence[str], over_tcp: bool) -> None:
@@ -65,7 +65,7 @@ class Rehearsal:
     def receive(self, seconds: float) -> FromRobot | None:
         """The next message, checked as the world checks it; None if none comes in that time."""
         limit = time.monotonic() + seconds
-        while not self._socket.poll(GLANCE):
+        while not self._socket.poll(POLL_MILLISECONDS):
             if (code := self.process.poll()) is not None:
                 raise FaultError(f"the program ended, with status {code}")
             if time.monotonic() > limit:
@@ -77,6 +77,8 @@ class Rehearsal:
             message = from_robot(frames[0])
         except ProtocolError as error:
             raise FaultError(f"{error} (in the message {frames[0]!r:.120})") from None
+        if message.goodbye:
+            raise FaultError("it said goodbye, though nobody had asked it to stop")
         if message.name != self.name:
             raise FaultError(f"it calls itself {message.name!r}, and was invited as {self.name!r}")
         return message
@@ -91,8 +93,8 @@ class Rehearsal:
         """If there is none, the fault says how far the program came."""
         limit, events = time.monotonic() + seconds, 0
         while not (message := self.receive(0)):
-            while self._watch.poll(0):
-                events |= recv_monitor_message(self._watch)["event"]
+            while self._handshakes.poll(0):
+                events |= recv_monitor_message(self._handshakes)["event"]
             if events & _REJECTED and not events & zmq.EVENT_HANDSHAKE_SUCCEEDED:
                 how = "CURVE" if self._address.startswith("tcp") else "PLAIN"
                 raise FaultError(f"it failed the handshake; it needs a DEALER with its {how} keys")
@@ -104,8 +106,8 @@ class Rehearsal:
 
     def output(self) -> str:
         with (self._folder / "output").open("rb") as file:
-            file.seek(max(0, os.fstat(file.fileno()).st_size - TAIL))
-            return file.read(TAIL).decode(errors="replace").strip()
+            file.seek(max(0, os.fstat(file.fileno()).st_size - SHOWN_BYTES))
+            return file.read(SHOWN_BYTES).decode(errors="replace").strip()
 
     def signal(self, number: signal.Signals) -> None:
         """Its whole process group gets it, since the command may be a wrapper round the robot."""
@@ -141,14 +143,16 @@ class Rehearsal:
         authenticate(self._context, self._keyring)
         self._socket = self._context.socket(zmq.ROUTER)
         self._socket.router_handover = True
-        self._watch = self._socket.get_monitor_socket(_REJECTED | zmq.EVENT_HANDSHAKE_SUCCEEDED)
-        self._watch.rcvhwm = 0
+        self._handshakes = self._socket.get_monitor_socket(
+            _REJECTED | zmq.EVENT_HANDSHAKE_SUCCEEDED
+        )
+        self._handshakes.rcvhwm = 0
         listen(self._socket, [self._address], self._keyring, "robot")
         self._address = self._socket.getsockopt_string(zmq.LAST_ENDPOINT)
 
     def _close(self) -> None:
         self._socket.disable_monitor()
-        self._watch.close(0)
+        self._handshakes.close(0)
         self._socket.close(0)
         self._context.term()
         with contextlib.suppress(OSError):
