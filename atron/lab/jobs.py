@@ -1,7 +1,7 @@
 """Many jobs at once, on this machine's cores or on a Dask cluster.
 
-Each job gets a process of its own, forked after the kernels are loaded. So it starts at once,
-sees nothing that an earlier job left behind, and takes no other job with it if it crashes.
+By default each job gets a process of its own, forked after the kernels are loaded. So it starts at
+once, sees nothing that an earlier job left behind, and takes no other job with it if it crashes.
 """
 
 import contextlib
@@ -20,7 +20,7 @@ from collections.abc import Callable, Generator, Iterable
 from functools import cache, partial
 from multiprocessing.connection import Connection, Pipe, wait
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from rich import progress as bars
 from rich.console import Console
@@ -35,6 +35,7 @@ from atron.scenario import Scenario
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+Process = Literal["fork", "shared", "fresh"]
 Finished = Generator[tuple[Job, Any] | None, None, None]  # None: time has passed
 
 MOST_WORKERS = 512
@@ -55,14 +56,17 @@ def run_jobs(
     label: str = "",
     apart: bool = False,
     deadline: float = DEADLINE,
-    fresh: bool = False,
+    process: Process = "fork",
 ) -> Generator[tuple[Job, Result | Exception], None, None]:
     """Yield each job with `function(job)`, or with the exception that it raised, as it finishes.
 
     `workers` jobs run at a time, by default one for each core. One worker runs them in this very
     process, where a debugger can follow, unless `apart`. `scheduler` is a Dask scheduler's address.
-    A job that has called `heartbeat` is ended if it then does not for `deadline` seconds. With
-    `fresh`, each job gets a new interpreter, for libraries that do not work after a fork.
+    A job that has called `heartbeat` is ended if it then does not for `deadline` seconds.
+
+    On this machine's cores, `process` says what each job gets: a `fork` of its own; a `shared` one,
+    which is quicker, for jobs that leave nothing behind; or a `fresh` interpreter, for libraries
+    that do not work after a fork.
     """
     jobs = list(jobs)
     check_workers(workers)
@@ -73,7 +77,7 @@ def run_jobs(
     elif workers == 1 and not apart:
         finished = ((job, _attempt(function, job)) for job in jobs)
     else:
-        finished = _on_cores(partial(_Child, function, deadline, fresh), jobs, workers or cores())
+        finished = _on_cores(function, jobs, workers or cores(), deadline, process)
     bar = bars.Progress(
         bars.TextColumn(label, markup=False),
         bars.BarColumn(),
@@ -107,25 +111,31 @@ def cores() -> int:
 
 
 class _Child:
-    """One job, in a process that cannot outlive this one, with a temporary folder of its own."""
+    """A process that does the jobs it is told to. It has a temporary folder, and ends with us."""
 
     def __init__(
-        self, function: Callable[[Any], Any], deadline: float, fresh: bool, job: Any
+        self, function: Callable[[Any], Any], jobs: list[Any], deadline: float, fresh: bool = False
     ) -> None:
-        self.job, self._deadline = job, deadline
+        self._jobs, self._deadline = jobs, deadline
         self._scratch = tempfile.TemporaryDirectory(prefix="atron-", ignore_cleanup_errors=True)
         folder = Path(self._scratch.name)
         (folder / "beats").write_bytes(bytes(8))
-        self._beats, self._seen = _shared_beats(folder), 0
-        self._silent, self._looked = 0.0, time.monotonic()
+        self._beats = _shared_beats(folder)
         if fresh:
-            (folder / "job").write_bytes(pickle.dumps((function, job)))
+            (folder / "jobs").write_bytes(pickle.dumps((function, jobs)))
         with _forking:
             _load_kernels()
-            self.answer, writer = Pipe(duplex=False)
-            with writer:
-                work = partial(_serve, folder, writer, function, job)
-                self.pid = fork(partial(_start_afresh, folder, writer) if fresh else work)
+            self.pipe, theirs = Pipe()
+            with theirs:
+                work = partial(_serve, folder, theirs, function, jobs)
+                self._pid = fork(partial(_start_afresh, folder, theirs) if fresh else work)
+
+    def begin(self, number: int) -> None:
+        self.job = self._jobs[number]
+        self._beats[0] = self._seen = 0
+        self._silent, self._looked = 0.0, time.monotonic()
+        with contextlib.suppress(OSError):  # If it has died, `result` says so.
+            self.pipe.send(number)
 
     def is_done(self) -> bool:
         """Whether it has answered, died or stood still. Ask about once in each GLANCE_SECONDS."""
@@ -133,58 +143,58 @@ class _Child:
         waited = min(now - self._looked, 4 * GLANCE_SECONDS)  # After Ctrl-Z it was stopped too.
         self._silent = self._silent + waited if beats and beats == self._seen else 0.0
         self._seen, self._looked = beats, now
-        return self.answer.poll() or self._silent > self._deadline
+        return self.pipe.poll() or self._silent > self._deadline
 
     def result(self) -> Any:
-        if not self.answer.poll():
+        if not self.pipe.poll():
             return self._time_out()
         try:
-            packed = self.answer.recv_bytes()
+            return pickle.loads(self.pipe.recv_bytes())
         except (EOFError, OSError):
             code = self.end()
             how = signal.strsignal(-code) if code < 0 else f"exit status {code}"
             return ChildProcessError(f"its process ended without a result ({how})")
-        self.end()
-        return pickle.loads(packed)
 
     def end(self) -> int:
-        os.kill(self.pid, signal.SIGKILL)
-        self.answer.close()
-        code = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
-        self._scratch.cleanup()
-        return code
+        if not self.pipe.closed:
+            self.pipe.close()
+            os.kill(self._pid, signal.SIGKILL)
+            self._code = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
+            self._scratch.cleanup()
+        return self._code
 
     def _time_out(self) -> TimeoutError:
-        os.kill(self.pid, signal.SIGTERM)  # It writes its stack, and dies.
-        self.answer.poll(4 * GLANCE_SECONDS)
+        os.kill(self._pid, signal.SIGTERM)  # It writes its stack, and dies.
+        self.pipe.poll(4 * GLANCE_SECONDS)
         stack = Path(self._scratch.name, "stack").read_text(errors="replace").splitlines()
         self.end()
         place = f", at {stack[1].strip()}" if len(stack) > 1 else ""
         return TimeoutError(f"it stood still for {self._deadline:g} s{place}")
 
 
-def _serve(folder: Path, writer: Connection, function: Callable[[Any], Any], job: Any) -> None:
+def _serve(folder: Path, pipe: Connection, function: Callable[[Any], Any], jobs: list[Any]) -> None:
     global _beats
     _beats = _shared_beats(folder)
     os.environ["TMPDIR"] = tempfile.tempdir = str(folder)
-    with (folder / "stack").open("w") as stack:
+    with (folder / "stack").open("w") as stack, contextlib.suppress(EOFError):
         faulthandler.register(signal.SIGTERM, stack, all_threads=False, chain=True)
-        packed = _packed(_attempt(function, job))
-    for stream in sys.stdout, sys.stderr:  # The answer is the end of this process.
-        with contextlib.suppress(OSError, ValueError, AttributeError):
-            stream.flush()
-    writer.send_bytes(packed)
+        while True:
+            packed = _packed(_attempt(function, jobs[pipe.recv()]))
+            for stream in sys.stdout, sys.stderr:  # The answer may be the end of this process.
+                with contextlib.suppress(OSError, ValueError, AttributeError):
+                    stream.flush()
+            pipe.send_bytes(packed)
 
 
-def _start_afresh(folder: Path, writer: Connection) -> None:
-    os.set_inheritable(writer.fileno(), True)
+def _start_afresh(folder: Path, pipe: Connection) -> None:
+    os.set_inheritable(pipe.fileno(), True)
     program = f"import sys; sys.path = {sys.path!r}; import {__name__} as j; j._serve_afresh()"
-    os.execv(sys.executable, [sys.executable, "-c", program, str(folder), str(writer.fileno())])
+    os.execv(sys.executable, [sys.executable, "-c", program, str(folder), str(pipe.fileno())])
 
 
 def _serve_afresh() -> None:
-    folder, writer = Path(sys.argv[1]), Connection(int(sys.argv[2]), readable=False)
-    _serve(folder, writer, *pickle.loads((folder / "job").read_bytes()))
+    folder = Path(sys.argv[1])
+    _serve(folder, Connection(int(sys.argv[2])), *pickle.loads((folder / "jobs").read_bytes()))
 
 
 def _shared_beats(folder: Path) -> "memoryview[int]":
@@ -192,26 +202,35 @@ def _shared_beats(folder: Path) -> "memoryview[int]":
         return memoryview(mmap.mmap(file.fileno(), 8)).cast("Q")
 
 
-def _on_cores(start: Callable[[Job], _Child], jobs: list[Job], workers: int) -> Finished[Job]:
-    waiting = deque(jobs)
-    running: list[_Child] = []
+def _on_cores(
+    function: Callable[[Job], Any], jobs: list[Job], workers: int, deadline: float, process: Process
+) -> Finished[Job]:
+    waiting = deque(range(len(jobs)))
+    children: list[_Child] = []
 
     def fill() -> None:
-        while waiting and len(running) < workers:
-            running.append(start(waiting.popleft()))
+        while waiting and len(children) < workers:
+            number = waiting.popleft()
+            own, number = (jobs, number) if process == "shared" else ([jobs[number]], 0)
+            children.append(_Child(function, own, deadline, fresh=process == "fresh"))
+            children[-1].begin(number)
 
     try:
-        while waiting or running:
+        while waiting or children:
             fill()
-            wait([child.answer for child in running], GLANCE_SECONDS)
+            wait([child.pipe for child in children], GLANCE_SECONDS)
             results = []
-            for child in [child for child in running if child.is_done()]:
-                running.remove(child)
+            for child in [child for child in children if child.is_done()]:
                 results.append((child.job, child.result()))
+                if process == "shared" and waiting and not child.pipe.closed:
+                    child.begin(waiting.popleft())
+                else:
+                    child.end()
+                    children.remove(child)
             fill()  # The cores go on while the caller deals with the results.
             yield from (*results, None)
     finally:
-        for child in running:
+        for child in children:
             child.end()
 
 
@@ -246,10 +265,14 @@ def _on_dask(
 
 
 def _for_dask(function: Callable[[Any], Any], deadline: float, job: bytes) -> Any:
-    child = _Child(function, deadline, False, pickle.loads(job))
-    while not child.is_done():
-        child.answer.poll(GLANCE_SECONDS)
-    return child.result()
+    child = _Child(function, [pickle.loads(job)], deadline)
+    try:
+        child.begin(0)
+        while not child.is_done():
+            child.pipe.poll(GLANCE_SECONDS)
+        return child.result()
+    finally:
+        child.end()
 
 
 def _attempt(function: Callable[[Job], Result], job: Job) -> Result | Exception:

@@ -32,9 +32,10 @@ def misbehave(job):
     return {"lock": threading.Lock(), "large": bytes(5_000_000)}.get(job, job)
 
 
-def test_a_job_that_fails_in_any_way_spoils_no_other():
+@pytest.mark.parametrize("process", ["fork", "shared"])
+def test_a_job_that_fails_in_any_way_spoils_no_other(process):
     jobs = ["first", "raise", "odd error", "exit", "die", "lock", "large", "last"]
-    results = dict(run_jobs(misbehave, jobs, workers=2))
+    results = dict(run_jobs(misbehave, jobs, workers=2, process=process))
     assert (results["first"], results["last"], len(results["large"])) == (
         "first",
         "last",
@@ -62,6 +63,12 @@ def test_only_a_job_whose_heartbeat_stops_is_ended_and_none_leaves_files():
     results = dict(run_jobs(plod, ["stuck", "slow", "unwatched"], workers=3, deadline=1))
     assert isinstance(results.pop("stuck"), TimeoutError)
     assert [Path(folder).exists() for folder in results.values()] == [False, False]
+
+
+@pytest.mark.parametrize(("process", "count"), [("fork", 5), ("shared", 2)])
+def test_jobs_share_processes_only_if_asked_to(process, count):
+    ended = run_jobs(lambda _: os.getpid(), range(5), workers=2, process=process)
+    assert len({pid for _, pid in ended}) == count
 
 
 def test_one_worker_runs_here_unless_apart():

@@ -15,7 +15,7 @@ from atron.base.errors import AtronError
 from atron.base.plain_text import printable
 from atron.base.process import say
 from atron.base.storage import write_whole
-from atron.lab.jobs import DEADLINE, check_workers, run_jobs
+from atron.lab.jobs import DEADLINE, Process, check_workers, run_jobs
 from atron.lab.sweeps.folder import Finished, occupied
 from atron.lab.sweeps.plan import PlannedRun, Source, plan
 from atron.lab.sweeps.runs import execute
@@ -108,8 +108,6 @@ def _run(
     deadline: float,
 ) -> dict[str, str]:
     """Add the runs to `finished`, and return the errors of those that failed."""
-    # Once Polars has been used, it waits for ever in a fork.
-    fresh = "polars" in sys.modules and any(run.condition.code.uses("polars") for run in runs)
     for run in runs:
         run.condition.code.digests  # noqa: B018  Taken once here, and not in every fork.
     ended = run_jobs(
@@ -121,7 +119,7 @@ def _run(
         label="runs",
         apart=True,
         deadline=deadline,
-        fresh=fresh,
+        process=_process_for(runs),
     )
     failed: dict[str, str] = {}
     with contextlib.closing(ended):
@@ -135,6 +133,13 @@ def _run(
                 if len(failed) <= MOST_TOLD:
                     say(printable(f"The run {run} failed: {failed[run.key]}"))
     return failed
+
+
+def _process_for(runs: list[PlannedRun]) -> Process:
+    # Once Polars has been used, it waits for ever in a fork.
+    if "polars" in sys.modules and any(run.condition.code.uses("polars") for run in runs):
+        return "fresh"
+    return "fork" if any(run.condition.code for run in runs) else "shared"
 
 
 def _write(table: "pl.DataFrame", folder: Path, keys: list[str], plotted: list[str]) -> None:
