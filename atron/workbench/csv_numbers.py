@@ -16,6 +16,7 @@ _SPELLINGS = {
 }
 _CURRENCY = r"\s*[$€£¥]\s*"
 _LOOSELY = re.compile(rf"[-+−(<>]?({_CURRENCY})?[-+−]?[.,]?\d[\d.,'’ ]*(e[-+]?\d+)?[-)%$€£¥]?")
+_UNIT = re.compile(r"(?<=\d)( [^\d\s]{1,4}|°.?|[kcm]?[mg])$")
 _DATE = re.compile(r"\d+\.\d\d?\.\d+")
 
 
@@ -34,7 +35,7 @@ def is_word(cell: str) -> bool:
 def holds_numbers(column: Iterable[str]) -> bool:
     """Whether a fifth of a column's values are numbers, or all of them a yes or no."""
     cells = [cell for cell in column if cell.strip().lower() not in _MISSING]
-    numbers = sum(map(has_digits, cells))
+    numbers = sum(has_digits(_UNIT.sub("", cell)) for cell in cells)
     return bool(cells) and (numbers >= len(cells) / 5 or not any(map(is_word, cells)))
 
 

@@ -52,11 +52,10 @@ def run(
     field c has been active for `hold` steps on end.
     """
     nodes, cells = weights.shape
-    a1, a2, a3, b1, b2, b3, xa2, xb2, xb3, no_cells, downward = np.zeros((11, cells))
-    c1, c2, c3, xc1, no_nodes, upward, receptive = np.zeros((7, nodes))
-    z_up = weights.T.copy()
-    u_up, u_down = z_up.copy(), np.empty((nodes, cells))
-    has_fired, held = np.zeros(nodes, np.bool_), 0
+    a1, a2, a3, b1, b2, b3, xa2, xb2, xb3, no_cells, downward, cell_gain = np.zeros((12, cells))
+    c1, c2, c3, xc1, no_nodes, upward, node_gain = np.zeros((7, nodes))
+    z_up, u_up, u_down = weights.T.copy(), np.empty((cells, nodes)), np.empty((nodes, cells))
+    cell_fired, node_fired, held = np.full(cells, -1), np.full(nodes, -1), 0
     code_scale = CHOICE_SCALE if choice else DISTRIBUTED_SCALE
 
     for step in range(len(outputs)):
@@ -78,34 +77,53 @@ def run(
             for layer in (b2, b3, xb2, xb3, downward, c1, c2, c3, xc1, upward):
                 layer[:] = 0.0
 
-        # Only the sums of v are ever read, and they obey the same equation as v.
         for node in range(nodes):
             outputs[step, node] = c3[node]
-            receptive[node] = P5 * (xc1[node] + P6)
-            upward[node] *= 1 - STEP
+            node_gain[node] = P5 * (xc1[node] + P6)
         for cell in range(cells):
-            signal = b3[cell]
-            downward[cell] *= 1 - STEP
-            for node in range(nodes):
-                release = u_up[cell, node] * receptive[node] * signal
-                u_up[cell, node] += STEP * (z_up[cell, node] - u_up[cell, node] - release)
-                upward[node] += STEP * release
-        for node in range(nodes):
-            signal = c1[node]
-            if signal > 0 and not has_fired[node]:  # Until now its downward stores were full.
-                has_fired[node] = True
-                for cell in range(cells):
-                    u_down[node, cell] = DOWNWARD * weights[node, cell]
-            for cell in range(cells if has_fired[node] else 0):
-                release = u_down[node, cell] * P5 * (xb3[cell] + P6) * signal
-                z = DOWNWARD * weights[node, cell]
-                u_down[node, cell] += STEP * (z - u_down[node, cell] - release)
-                downward[cell] += STEP * release
+            cell_gain[cell] = P5 * (xb3[cell] + P6)
+        _release(z_up, 1.0, u_up, b3, node_gain, upward, cell_fired, step)
+        _release(weights, DOWNWARD, u_down, c1, cell_gain, downward, node_fired, step)
 
         held = held + 1 if dot(c3, c3) > 0 else 0
         if held == hold:
             return step + 1
     return len(outputs)
+
+
+@kernel
+def _release(
+    weights: Floats,
+    scale: float,
+    stores: Floats,
+    signals: Floats,
+    gains: Floats,
+    released: Floats,
+    last_fired: NDArray[np.int64],
+    step: int,
+) -> None:
+    """One step of u and v, on synapses [senders, receivers] with z = scale · weights.
+
+    Only each receiver's sum of v is ever read, and it obeys the same equation as v. The stores of a
+    silent sender only refill, which is made up for when it next fires.
+    """
+    for receiver in range(len(released)):
+        released[receiver] *= 1 - STEP
+    for sender in range(len(signals)):
+        signal = signals[sender]
+        if signal == 0:
+            continue
+        if last_fired[sender] < 0:
+            for receiver in range(len(released)):
+                stores[sender, receiver] = scale * weights[sender, receiver]
+        still_missing = (1 - STEP) ** (step - 1 - last_fired[sender])
+        last_fired[sender] = step
+        for receiver in range(len(released)):
+            z = scale * weights[sender, receiver]
+            u = z - still_missing * (z - stores[sender, receiver])
+            release = u * gains[receiver] * signal
+            stores[sender, receiver] = u + STEP * (z - u - release)
+            released[receiver] += STEP * release
 
 
 @kernel

@@ -135,6 +135,7 @@ def test_what_is_doubtful_is_refused_until_the_user_says(table, text, cause, rem
         (CLEAN.replace("Ünal,5.5,1200.5", "Ünal,NA,NA"), "line 2 has 'NA'"),
         (CLEAN.replace("Ünal,5.5,1200.5", "Ünal,,"), "line 2 has nothing"),
         (CLEAN.replace("bee", '"bee'), "quote"),
+        ("a,b\n5.1 cm,1\n4.9 cm,2\n", "line 2 has '5.1 cm' for 'a'"),
         ("1100\n11\n1000\n", "leading zeros"),
     ],
 )
