@@ -10,11 +10,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field, ValidationError
-from starlette.applications import Starlette
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
-from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
 
 from atron.atra import pictures
 from atron.atra.fake import FakeAtra
@@ -22,14 +18,15 @@ from atron.atra.memory import RULES, Atra, editing, load_or_start
 from atron.atra.pictures import PICTURE_BITS, SIDE
 from atron.atra.words import word_pattern
 from atron.base.errors import AtronError
+from atron.base.web.page import Page
 
 LARGEST_UPLOAD = 256 * 2**20
+STATIC = Path(__file__).with_name("static")
 
-_LARGEST_MESSAGE = 2**16
 _PREVIEW = (640, 640)
 
 
-class _Showing(BaseModel):
+class _Shown(BaseModel):
     """A picture held up to both Atras, perhaps with a word."""
 
     pattern: Annotated[
@@ -44,7 +41,7 @@ class _Showing(BaseModel):
         return np.where(np.reshape(self.pattern, (SIDE, SIDE, 3)) > 0, 255, 0).astype(np.uint8)
 
 
-class _Room:
+class _Handlers:
     """Atra and the fake, side by side. With a `file`, Atra lives there, for commands too."""
 
     def __init__(self, file: Path | None, rule: str | None) -> None:
@@ -54,31 +51,31 @@ class _Room:
         with self._changing():
             pass  # A file that cannot be used is reported before the page opens.
 
-    async def state(self, request: Request) -> Response:
+    async def state(self, request: Request) -> dict[str, Any]:
         atra = self._atra()
         file = self._file.name if self._file else None
-        return JSONResponse({"heard": list(atra.heard.items()), "rule": atra.rule, "file": file})
+        return {"heard": list(atra.heard.items()), "rule": atra.rule, "file": file}
 
-    async def see(self, request: Request) -> Response:
-        data = await _body(request, LARGEST_UPLOAD)
+    async def see(self, request: Request) -> dict[str, Any]:
+        data = io.BytesIO(await request.body())
         async with self._decoding:
-            return JSONResponse(await asyncio.to_thread(_sight, data))
+            return await asyncio.to_thread(_sight, data)
 
-    async def hear(self, request: Request) -> Response:
-        showing = await _showing(request)
+    async def hear(self, request: Request) -> dict[str, Any]:
+        shown = await _shown(request)
         with self._changing() as atra:
-            atra.hear(showing.picture, showing.word)
-        self._fake.hear(showing.name, showing.word)
+            atra.hear(shown.picture, shown.word)
+        self._fake.hear(shown.name, shown.word)
         return await self.state(request)
 
-    async def leak(self, request: Request) -> Response:
-        showing = await _showing(request)
-        real, fake = self._atra().leak(showing.picture), self._fake.leak(showing.name)
+    async def leak(self, request: Request) -> dict[str, Any]:
+        shown = await _shown(request)
+        real, fake = self._atra().leak(shown.picture), self._fake.leak(shown.name)
         nearest = word_pattern(real.candidates[0].word).tolist() if real.candidates else []
         bits = {"recalled": real.recalled, "nearest": nearest}
-        return JSONResponse({"real": real.as_json() | bits, "fake": fake.as_json()})
+        return {"real": real.as_json() | bits, "fake": fake.as_json()}
 
-    async def reset(self, request: Request) -> Response:
+    async def reset(self, request: Request) -> dict[str, Any]:
         with self._changing() as atra:
             atra.reset()
         self._fake = FakeAtra()
@@ -91,15 +88,13 @@ class _Room:
         return editing(self._file, self._rule) if self._file else contextlib.nullcontext(self._own)
 
 
-def app(file: Path | None = None, rule: str | None = None) -> Starlette:
-    room = _Room(file, rule)
-    actions = (room.see, room.hear, room.leak, room.reset)
-    routes = [
-        Route("/state", room.state),
-        *(Route(f"/{action.__name__}", action, methods=["POST"]) for action in actions),
-        Mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True)),
-    ]
-    return Starlette(routes=routes, exception_handlers={AtronError: _refusal})
+def page(file: Path | None = None, rule: str | None = None, port: int = 0) -> Page:
+    handlers = _Handlers(file, rule)
+    actions = (handlers.see, handlers.hear, handlers.leak, handlers.reset)
+    routes = {f"POST /{action.__name__}": action for action in actions}
+    return Page(
+        STATIC, {"GET /state": handlers.state, **routes}, port, largest_request=LARGEST_UPLOAD
+    )
 
 
 def _sight(data: io.BytesIO) -> dict[str, Any]:
@@ -115,27 +110,11 @@ def _sight(data: io.BytesIO) -> dict[str, Any]:
     }
 
 
-async def _showing(request: Request) -> _Showing:
+async def _shown(request: Request) -> _Shown:
     try:
-        return _Showing.model_validate_json((await _body(request, _LARGEST_MESSAGE)).getvalue())
+        return _Shown.model_validate_json(await request.body())
     except ValidationError as error:
         first = error.errors()[0]
         raise AtronError(
             f"{'.'.join(map(str, first['loc'])) or 'request'}: {first['msg']}."
         ) from None
-
-
-async def _body(request: Request, limit: int) -> io.BytesIO:
-    too_large = AtronError(f"this is larger than the limit of {limit / 2**20:.3g} MiB.")
-    if int(request.headers.get("content-length", 0)) > limit:
-        raise too_large
-    body = io.BytesIO()
-    async for chunk in request.stream():
-        if body.tell() + body.write(chunk) > limit:
-            raise too_large
-    body.seek(0)
-    return body
-
-
-async def _refusal(request: Request, error: Exception) -> Response:
-    return JSONResponse({"error": str(error)}, 400)

@@ -44,13 +44,12 @@ def page(
     if context.invoked_subcommand:
         return
     from atron.atra import page
-    from atron.base.web.server import LocalPage
 
-    served = LocalPage(page.app(memory, rule), port)
-    print(served.url, flush=True)
+    served = page.page(memory, rule, port)
+    print(served.address, flush=True)
     print("Atra is listening. Ctrl-C ends it.", file=sys.stderr)
     if browser and sys.stdout.isatty():
-        typer.launch(served.url)
+        typer.launch(served.address)
     served.run()
 
 

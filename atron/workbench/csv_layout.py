@@ -55,7 +55,7 @@ def find(text: str, separator: str | None, header: bool | None) -> Layout:
 
     def is_text(cells: list[str]) -> bool:
         own = [cells[c] for c in numeric if c < len(cells)]
-        return (any(map(is_word, own)) and not any(map(has_digits, own))) or set(own) == {"-"}
+        return (any(map(is_word, own)) and not any(map(has_digits, own))) or {*own, ""} == {"-", ""}
 
     def is_title(cells: list[str]) -> bool:
         """A comment, "Rows: 3", the number of features that opens a SOM_PAK file, or mere words."""

@@ -116,10 +116,10 @@ class ART(Clusterer):
         return int(self.labels_[0])
 
     def _passes(self, inputs: NDArray[Any], vigilances: Floats, epochs: int) -> None:
-        for _ in range(epochs):
-            before = self._learnt()
+        for left in reversed(range(epochs)):
+            old = self._learnt()
             self.labels_ = self._learn(inputs, vigilances, self._capacity(len(inputs)))
-            if all(np.array_equal(now, before.get(k, ())) for k, now in self._learnt().items()):
+            if left and all(np.array_equal(a, old.get(k, ())) for k, a in self._learnt().items()):
                 break
 
     def _check_settings(self, with_vigilance: bool = True) -> None:

@@ -1,3 +1,5 @@
+import io
+import json
 import signal
 import subprocess
 import sys
@@ -5,24 +7,19 @@ from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 import numpy as np
+import pages
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
 from atron.atra import Atra
-from atron.atra.page import app
-from atron.base.web.server import LocalPage
-
-expect.set_options(timeout=60_000)
+from atron.atra.page import STATIC, page
 
 
 @pytest.fixture
 def tab(browser):
-    tab, errors = browser.new_page(), []
-    tab.on("pageerror", lambda error: errors.append(error))
-    yield tab
-    tab.close()
-    assert not errors
+    with pages.tab(browser) as tab:
+        yield tab
 
 
 @pytest.fixture
@@ -36,8 +33,8 @@ def photo(tmp_path):
 
 def test_renaming_a_picture_exposes_the_fake(tab, photo):
     word = "<b>りんご</b>"
-    with LocalPage(app()) as page:
-        tab.goto(page.url)
+    with page() as served:
+        tab.goto(served.url)
         tab.set_input_files("#file", photo)
         expect(tab.locator("#name")).to_have_value("photo.tif")
         expect(tab.locator("#pattern i")).to_have_count(36)
@@ -54,14 +51,29 @@ def test_renaming_a_picture_exposes_the_fake(tab, photo):
         tab.fill("#name", "photo.tif")
         expect(tab.locator(".bubble")).to_have_text([word, word])
 
+        tab.click("#language")
+        expect(tab.locator("#verdict")).to_contain_text("ここまでは同じに見えます")
+        expect(tab.locator(".bubble")).to_have_text([word, word])
+
         tab.click("#reset")
         tab.click("#leak")
         expect(tab.locator(".bubble")).to_have_text(["...", "..."])
 
 
+def test_every_text_is_translated():
+    assert pages.untranslated(STATIC) == []
+
+
+def test_a_picture_larger_than_other_pages_requests_is_seen():
+    noise = np.random.default_rng(0).integers(0, 256, (700, 700, 3), np.uint8)
+    Image.fromarray(noise).save(file := io.BytesIO(), "BMP")
+    with page() as served, urlopen(served.url + "see", file.getvalue()) as answer:
+        assert len(json.load(answer)["pattern"]) == 108
+
+
 def test_a_dropped_file_that_is_no_picture_and_an_empty_word_get_a_message(tab):
-    with LocalPage(app()) as page:
-        tab.goto(page.url)
+    with page() as served:
+        tab.goto(served.url)
         tab.locator("#shelf button").nth(3).click()
         drop = tab.evaluate_handle(
             "() => { let d = new DataTransfer(); d.items.add(new File(['x'], 'a.txt')); return d }"
@@ -99,13 +111,13 @@ def test_the_command_serves_a_memory_file_until_ctrl_c(tab, photo, tmp_path):
     ("path", "body", "headers", "answer"),
     [
         ("reset", b"", {"Origin": "http://other.example"}, "not other sites"),
-        ("see", b"", {"Content-Length": str(2**30)}, "limit of 256 MiB"),
+        ("see", b"", {"Content-Length": str(2**30)}, f"{256 * 2**20} bytes at most"),
         ("hear", b'{"pattern": [1], "name": ""}', {}, "at least 108"),
         ("leak", b"[" * 9999, {}, "Invalid JSON"),
     ],
     ids=["another site", "too large", "short pattern", "no JSON"],
 )
 def test_a_bad_request_is_refused(path, body, headers, answer):
-    with LocalPage(app()) as page, pytest.raises(HTTPError) as refusal:
-        urlopen(Request(page.url + path, body, headers))
+    with page() as served, pytest.raises(HTTPError) as refusal:
+        urlopen(Request(served.url + path, body, headers))
     assert answer in refusal.value.read().decode()

@@ -44,6 +44,7 @@ def table(tmp_path_factory):
         "Animals,,\nRows:,3,\n,,\n" + CLEAN + "Total,2.75,2608.5\nSource: the farm,,\n",
         ",size,\n" + CLEAN.replace("weight\n", "weight\n,cm,kg\n"),
         CLEAN.replace("weight\n", "weight\n,-,-\n"),
+        CLEAN.replace("weight\n", "weight\n,,-\n"),
         "# " + CLEAN.replace(",", " "),
         GERMAN.replace("\n", ";2.1.2024\n").replace("2.1.2024", "day", 1),
         CLEAN.replace("cow", "name,length,weight\ncow"),

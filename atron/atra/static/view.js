@@ -1,16 +1,11 @@
 // Drawing the page. Users' text only ever goes in as text nodes.
 
+import { byId, element } from "./shared/dom.js";
+import { say } from "./shared/language.js";
+
 const CHANNELS = { red: "#d9483b", green: "#3d9a55", blue: "#3f74d4" };
 const MOST_CANDIDATES = 6;
 const SILENCE = "...";
-
-export const byId = (id) => document.getElementById(id);
-
-function element(tag, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
 
 function paint(id, colourOf) {
   const grid = byId(id);
@@ -42,9 +37,11 @@ export function shelve(picture, onclick) {
 export function showState({ heard, rule, file }) {
   byId("heard").replaceChildren(...heard.map(([word, times]) =>
     element("li", {}, element("bdi", {}, word), element("small", {}, `×${times}`))));
-  const learning = rule === "hebb" ? "Hebb’s rule" : "the projection rule";
-  const keeping = file ? `kept in ${file}` : "kept until the command ends";
-  byId("keeping").textContent = `One 172×172 matrix, learnt by ${learning} and ${keeping}.`;
+  byId("heard").dataset.empty = say("Nothing heard yet.");
+  const learning = rule === "hebb" ? say("Hebb’s rule") : say("the projection rule");
+  byId("keeping").textContent = file
+    ? say("One 172×172 matrix, learnt by {0} and kept in {1}.", learning, file)
+    : say("One 172×172 matrix, learnt by {0} and kept until the command ends.", learning);
 }
 
 export function showMessage(text) {
@@ -67,38 +64,38 @@ function showLeak(article, leak) {
   const candidates = leak?.candidates ?? [];
   const rows = candidates.slice(0, MOST_CANDIDATES).map(({ word, score, heard, clarity }) => {
     const cells = [element("bdi", {}, word), bar(score), score.toFixed(2), `×${heard}`];
-    const title = `${word}: clarity ${clarity.toFixed(2)}`;
+    const title = say("{0}: clarity {1}", word, clarity.toFixed(2));
     return element("tr", { title }, ...cells.map((cell) => element("td", {}, cell)));
   });
-  const titles = ["candidate", "", "score", "heard"].map((title) => element("th", {}, title));
+  const titles = [say("candidate"), "", say("score"), say("heard")].map((title) => element("th", {}, title));
   const more = candidates.length - rows.length;
   article.querySelector("table").replaceChildren(
-    ...(more ? [element("caption", {}, `and ${more} more`)] : []),
+    ...(more ? [element("caption", {}, say("and {0} more", more))] : []),
     ...(rows.length ? [element("tr", {}, ...titles), ...rows] : []),
   );
 }
 
 function bar(score) {
-  const fill = element("i", { className: score < 0 ? "against" : "" });
+  const fill = element("i", { class: score < 0 ? "against" : "" });
   fill.style.left = `${50 + 50 * Math.min(score, 0)}%`;
   fill.style.width = `${50 * Math.abs(score)}%`;
-  return element("div", { className: "bar" }, fill);
+  return element("div", { class: "bar" }, fill);
 }
 
 function showRecall({ recalled, nearest, candidates }) {
   byId("recalled").replaceChildren(...recalled.map((bit, place) =>
-    element("i", { className: `${bit > 0 ? "on" : ""} ${bit === nearest[place] ? "" : "astray"}` })));
+    element("i", { class: `${bit > 0 ? "on" : ""} ${bit === nearest[place] ? "" : "astray"}` })));
   const same = recalled.filter((bit, place) => bit === nearest[place]).length;
-  byId("recall").querySelector("figcaption").replaceChildren(
-    `The 64 bits that the picture brought back. ${same} are those of “`,
-    element("bdi", {}, candidates[0].word), "”.");
+  const word = `\u2068${candidates[0].word}\u2069`; // Isolated, as it may run from right to left.
+  byId("recall").querySelector("figcaption").textContent =
+    say("The 64 bits that the picture brought back. {0} are those of “{1}”.", same, word);
 }
 
 function verdict(leaks, exposed) {
-  if (!leaks) return "Let Atra hear a word with each picture, a few times. Then let one leak.";
-  if (!leaks.real.candidates.length) return "Silence: Atra has not heard a word yet.";
-  if (exposed) return "The fake has never met this file name, and is silent. Atra does not read names.";
-  if (leaks.real.text === SILENCE) return "Nothing is clear enough for Atra to say. Hearing a word again helps.";
-  if (leaks.real.text === leaks.fake.text) return "So far they look the same. Now rename the picture.";
-  return "They differ: Atra goes by what the picture is like, the fake by what the file is called.";
+  if (!leaks) return say("Let Atra hear a word with each picture, a few times. Then let one leak.");
+  if (!leaks.real.candidates.length) return say("Silence: Atra has not heard a word yet.");
+  if (exposed) return say("The fake has never met this file name, and is silent. Atra does not read names.");
+  if (leaks.real.text === SILENCE) return say("Nothing is clear enough for Atra to say. Hearing a word again helps.");
+  if (leaks.real.text === leaks.fake.text) return say("So far they look the same. Now rename the picture.");
+  return say("They differ: Atra goes by what the picture is like, the fake by what the file is called.");
 }

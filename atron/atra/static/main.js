@@ -1,13 +1,18 @@
 // What the page does: each action is one request to the server, taken in the order of the clicks.
 
+import { JAPANESE } from "./japanese.js";
 import { sampleFiles } from "./samples.js";
-import { byId, shelve, showLeaks, showMessage, showPicture, showState } from "./view.js";
+import { byId } from "./shared/dom.js";
+import { addJapanese, say, wireLanguage } from "./shared/language.js";
+import { get, post, Refusal } from "./shared/server.js";
+import { shelve, showLeaks, showMessage, showPicture, showState } from "./view.js";
 
 const LARGEST_UPLOAD_MIB = 256;
+const PATIENCE = 120_000; // milliseconds; a large picture takes long to decode
 
 let picture = null;
 let leaking = false;
-let memoryFile = null;
+let state = null;
 let turn = Promise.resolve();
 
 function inTurn(action) {
@@ -20,24 +25,28 @@ function act(action) {
 }
 
 async function ask(path, body) {
-  const response = await fetch(path, body === undefined ? {} : { method: "POST", body }).catch(() => {
-    throw new Error("Atra does not answer. Is `atron atra` still running?");
-  });
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error);
-  return answer;
+  try {
+    return await (body === undefined ? get(path) : post(path, body, PATIENCE));
+  } catch (error) {
+    throw new Error(error instanceof Refusal ? error.text : say("Atra does not answer. Is `atron atra` still running?"));
+  }
 }
 
-const showing = (more) => JSON.stringify({ pattern: picture.pattern, name: picture.name, ...more });
+async function askState(path, body) {
+  state = await ask(path, body);
+  showState(state);
+}
+
+const showing = (more) => ({ pattern: picture.pattern, name: picture.name, ...more });
 
 async function see(file) {
   document.body.classList.add("looking");
   try {
     if (file.size > LARGEST_UPLOAD_MIB * 2 ** 20) {
-      throw new Error(`this is larger than the limit of ${LARGEST_UPLOAD_MIB} MiB.`);
+      throw new Error(say("this is larger than the limit of {0} MiB.", LARGEST_UPLOAD_MIB));
     }
     const seen = { name: file.name, ...(await ask("see", file)) };
-    shelve(seen, () => act(() => hold(seen)));
+    shelve(seen, () => act(() => select(seen)));
     return seen;
   } catch (error) {
     throw new Error(`“${file.name}”: ${error.message}`);
@@ -46,18 +55,18 @@ async function see(file) {
   }
 }
 
-function hold(next) {
+function select(next) {
   picture = next;
   showPicture(picture);
-  hush();
+  clearLeaks();
 }
 
 function take(files) {
   showMessage("");
-  for (const file of files) inTurn(async () => hold(await see(file)));
+  for (const file of files) inTurn(async () => select(await see(file)));
 }
 
-function hush() {
+function clearLeaks() {
   leaking = false;
   showLeaks(null);
 }
@@ -78,7 +87,7 @@ byId("say").onsubmit = (event) => {
   event.preventDefault();
   const word = byId("word").value;
   act(async () => {
-    showState(await ask("hear", showing({ word })));
+    await askState("hear", showing({ word }));
     if (leaking) await leak();
   });
 };
@@ -90,10 +99,10 @@ byId("rename").onclick = () => {
   rename(byId("name").value);
 };
 byId("reset").onclick = () => {
-  if (memoryFile && !confirm(`Forget everything in ${memoryFile}?`)) return;
+  if (state?.file && !confirm(say("Forget everything in {0}?", state.file))) return;
   act(async () => {
-    showState(await ask("reset", ""));
-    hush();
+    await askState("reset", {});
+    clearLeaks();
   });
 };
 
@@ -113,10 +122,13 @@ document.ondrop = (event) => {
   take([...event.dataTransfer.files]);
 };
 
-hold(null);
+addJapanese(JAPANESE);
+wireLanguage(() => act(async () => {
+  await askState("state");
+  await (leaking ? leak() : clearLeaks());
+}));
+select(null);
 inTurn(async () => {
-  const state = await ask("state");
-  memoryFile = state.file;
-  showState(state);
+  await askState("state");
   for (const file of await sampleFiles()) await see(file);
 });
