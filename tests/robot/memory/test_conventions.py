@@ -308,7 +308,8 @@ def test_the_library_needs_neither_scikit_learn_nor_other_heavy_packages():
 
 
 def test_the_examples_in_the_manual_run(tmp_path, monkeypatch):
-    manual = (Path(__file__).parents[3] / "docs" / "memories.md").read_text("utf-8")
+    docs = Path(__file__).parents[3] / "docs"
+    manual = "".join((docs / page).read_text("utf-8") for page in ("memories.md", "art.md"))
     monkeypatch.chdir(tmp_path)
     names = {}
     for block in manual.split("```python")[1:]:
