@@ -111,7 +111,7 @@ def test_the_command_serves_a_memory_file_until_ctrl_c(tab, photo, tmp_path):
     ("path", "body", "headers", "answer"),
     [
         ("reset", b"", {"Origin": "http://other.example"}, "not other sites"),
-        ("see", b"", {"Content-Length": str(2**30)}, f"{256 * 2**20} bytes at most"),
+        ("see", b"", {"Content-Length": str(2**30)}, f"{256 * 2**20:,} bytes at most"),
         ("hear", b'{"pattern": [1], "name": ""}', {}, "at least 108"),
         ("leak", b"[" * 9999, {}, "Invalid JSON"),
     ],
