@@ -12,9 +12,9 @@ from rich.text import Text
 from atron.base.plain_text import masked
 from atron.monitor.measures.catalog import MEASURES
 from atron.monitor.measures.lexicon import syllables
+from atron.monitor.measures.summary import MOST_VILLAGES
 
 MOST_ROBOTS = 32
-MOST_VILLAGES = 8
 KINDS_ACROSS = 6  # as many as fit into 80 columns
 GAP_MARK = "*"
 
@@ -35,7 +35,7 @@ def print_summary(summary: Summary) -> None:
             _words(summary, kinds[first : first + KINDS_ACROSS], villages)
             for first in range(0, len(kinds), KINDS_ACROSS)
         ),
-        *describe_grammar(summary["grammar"]),
+        *map(Text, _grammars(summary["grammar"], villages)),
         _halves(summary),
     ]
     if missed := summary["missed_ticks"]:
@@ -56,6 +56,15 @@ def describe_grammar(grammar: Mapping[str, Any]) -> Iterator[str]:
         fits = list(group)
         sounds = " and ".join(f"{fit['sound']} for things with {fit['attribute']}" for fit in fits)
         yield f"Syllable {syllable} is {sounds} ({fits[0]['fits']} of {fits[0]['kinds']} kinds)."
+
+
+def _grammars(grammar: Mapping[str, Any], villages: Mapping[str, Any]) -> Iterator[str]:
+    """The society's, or where it has no language in common, each village's."""
+    yield from describe_grammar(grammar)
+    if grammar["holistic"] is None:
+        yield "The society shares too few words to tell whether they have structure."
+        for name, village in villages.items():
+            yield from (f"{masked(name)}: {line}" for line in describe_grammar(village["grammar"]))
 
 
 def _figure(summary: Summary, name: str) -> str:

@@ -28,6 +28,11 @@ def commonest(words: Words, kinds: Collection[str], robots: Iterable[str]) -> di
     return {kind: best[kind] for kind in kinds if kind in best}
 
 
+def majority(words: Words, kinds: Collection[str], robots: Collection[str]) -> dict[str, int]:
+    """For each kind that has one, the word that more than half of `robots` have."""
+    return dict(use for use, n in _speakers(words, kinds, robots).items() if 2 * n > len(robots))
+
+
 class CurrentWords:
     """Follows the namings in the order of their ticks.
 

@@ -70,7 +70,7 @@ def _ratio(part: float, whole: float) -> float | None:
 
 @measure(scale=(0, 1))
 def agreement(run: History) -> float | None:
-    """The share of robot pairs with one word for a kind."""
+    """The share of robot pairs whose words are the same."""
     return run.words.agreement
 
 

@@ -29,15 +29,17 @@ def grammar(looks: Mapping[str, str], words: Mapping[str, int]) -> dict[str, Any
     """Which syllables follow which attributes, beyond what chance would give.
 
     `holistic` is true if none does and the words fit the looks no better than shuffled words do,
-    and None if the test cannot be made. `chance` is the share of shuffles that fit as well.
+    and None if there are too few words for any to fit better. `chance` is the share of shuffles
+    that fit as well.
     """
     attributes, bits = _features(looks, words)
     ranks = _distance_ranks(attributes, bits)
     if ranks is None:
         return {"holistic": None, "chance": None, "follows": []}
-    chance = _shuffle_test(*ranks)
+    chance, least = _shuffle_test(*ranks)
     follows = list(_follows(attributes, bits, chance <= SIGNIFICANT))
-    return {"holistic": chance > SIGNIFICANT and not follows, "chance": chance, "follows": follows}
+    holistic = False if follows or chance <= SIGNIFICANT else least <= SIGNIFICANT or None
+    return {"holistic": holistic, "chance": chance, "follows": follows}
 
 
 def _features(looks: Mapping[str, str], words: Mapping[str, int]) -> tuple[np.ndarray, np.ndarray]:
@@ -66,12 +68,15 @@ def _distance_ranks(*features: np.ndarray) -> list[np.ndarray] | None:
     return matrices
 
 
-def _shuffle_test(looks: np.ndarray, words: np.ndarray) -> float:
-    """Mantel's test: how often words that are dealt to the kinds at random fit at least as well."""
+def _shuffle_test(looks: np.ndarray, words: np.ndarray) -> tuple[float, float]:
+    """Mantel's test: how often words that are dealt to the kinds at random fit at least as well.
+
+    Returns that share for the words as they are, and for the best deal.
+    """
     orders = _orders(len(words))
     shuffled = words[orders[:, :, np.newaxis], orders[:, np.newaxis, :]]
-    as_good = (shuffled * looks).sum(axis=(1, 2)) >= (words * looks).sum() - 1e-9
-    return (1 + int(as_good.sum())) / (1 + SHUFFLES)
+    fits = np.append((shuffled * looks).sum(axis=(1, 2)), (words * looks).sum())
+    return float(np.mean(fits >= fits[-1] - 1e-9)), float(np.mean(fits >= fits.max() - 1e-9))
 
 
 @cache

@@ -1,9 +1,10 @@
 """A run's measures at the tick that it has reached."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from typing import Any
 
-from atron.monitor.measures.agreement import agreement, commonest
+from atron.monitor.measures.agreement import Words, agreement, commonest, majority
 from atron.monitor.measures.catalog import MEASURES, common_words, looks
 from atron.monitor.measures.history import History, kinds_of, naming
 from atron.monitor.measures.structure import grammar
@@ -11,6 +12,7 @@ from atron.monitor.measures.structure import grammar
 __all__ = ["Figures", "Measures", "kinds_of", "naming"]
 
 Figures = dict[str, float | None]
+MOST_VILLAGES = 8  # that get a grammar of their own
 
 
 class Measures(History):
@@ -34,6 +36,7 @@ class Measures(History):
     def summary(self) -> dict[str, Any]:
         """What `--json` prints: the figures, and the words behind them."""
         figures, words, common = self.figures(), self.words.table(), common_words(self)
+        few = len(villagers := self._villagers()) <= MOST_VILLAGES
         return {
             "seed": self.seed,
             "ticks": self.tick,
@@ -49,16 +52,21 @@ class Measures(History):
             "kinds": self.kinds,
             "common_words": common,
             "words": words,
-            "grammar": grammar(looks(self), common),
+            "grammar": self._grammar(words, self.homes),
             "villages": {
                 village: {
                     "robots": robots,
                     "agreement": agreement(words, self.kinds, robots),
                     "common_words": commonest(words, self.kinds, robots),
                 }
-                for village, robots in self._villagers().items()
+                | ({"grammar": self._grammar(words, robots)} if few else {})
+                for village, robots in villagers.items()
             },
         }
+
+    def _grammar(self, words: Words, robots: Collection[str]) -> dict[str, Any]:
+        """The commonest words of two dialects would be a language that nobody speaks."""
+        return grammar(looks(self), majority(words, self.kinds, robots))
 
     def _villagers(self) -> dict[str, list[str]]:
         robots = defaultdict(list)

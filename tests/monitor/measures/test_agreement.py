@@ -65,9 +65,26 @@ def test_two_villages_of_four_with_two_dialects():
         "robots": list("efgh"),
         "agreement": 1,
         "common_words": {"u": 2, "v": 3},
+        "grammar": {"holistic": None, "chance": None, "follows": []},
     }
     moved = run.step({"event": "gave", "robot": "a", "village": "east"})
     assert moved["villages"]["west"]["robots"] == list("bcd")
+
+
+def test_each_dialect_is_judged_by_itself_and_never_their_mixture(capsys):
+    looks = {letters: letters for letters in ("A", "AC", "AD", "ACD", "B", "BC", "BD", "BCD")}
+    regular = {k: 16 * ("A" in k) + 8 * ("C" in k) + 4 * ("D" in k) for k in looks}
+    arbitrary = dict(zip(looks, (3, 29, 14, 1, 22, 7, 11, 26), strict=True))
+    run = Run(dict.fromkeys("ab", WEST) | dict.fromkeys("cd", EAST), looks)
+    for kind in looks:
+        run.scenario["things"][kind]["attributes"] = kind
+    dialects = {"a": regular, "b": regular, "c": arbitrary, "d": arbitrary}
+    summary = run.step(*((r, kind, words[kind]) for r, words in dialects.items() for kind in looks))
+    assert summary["grammar"]["holistic"] is None
+    print_summary(summary)
+    printed = capsys.readouterr().out
+    assert "west: Syllable 2 is pa for things with C (8 of 8 kinds)." in printed
+    assert "east: The language is holistic" in printed
 
 
 def test_consensus_dates_from_the_last_time_that_it_was_reached():

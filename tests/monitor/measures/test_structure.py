@@ -48,6 +48,12 @@ def test_too_few_words_have_no_structure_and_no_verdict(words):
     assert not list(describe_grammar(grammar(DEFAULT, words)))
 
 
+def test_a_language_too_small_to_beat_chance_is_not_called_holistic():
+    looks = {looks: looks for looks in ("AC", "AD", "BC", "BD")}
+    assert structure(looks, spelled(looks, "ABCDE")) == pytest.approx(1)
+    assert grammar(looks, spelled(looks, "ABCDE"))["holistic"] is None
+
+
 def test_a_spelled_out_language_is_read_back():
     found = grammar(DEFAULT, spelled(DEFAULT, "ACDEF"))
     assert found["holistic"] is False
@@ -76,4 +82,5 @@ def test_random_words_are_called_holistic(kinds):
         verdicts.append(found["holistic"])
         assert not (found["holistic"] and found["follows"])
     assert verdicts.count(False) <= 0.1 * len(verdicts)
-    assert verdicts.count(True) >= 0.8 * len(verdicts)
+    assert verdicts.count(True) >= 0.8 * (len(verdicts) - verdicts.count(None)) > 0
+    assert kinds < 6 or verdicts.count(None) <= 0.02 * len(verdicts)
