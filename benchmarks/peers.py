@@ -3,10 +3,11 @@
     python benchmarks/peers.py osbrain 32 3        # the peer, its agents, the seconds
 
 The first three hold empty agents in lockstep, a process each: at every step each agent gets a
-message and answers it. The last two run their own example in one process. `rate` is agent-steps a
+message and answers it. The others run their own example in one process. `rate` is agent-steps a
 second.
 """
 
+import itertools
 import json
 import multiprocessing
 import os
@@ -21,16 +22,18 @@ PEERS = {
     "gymnasium": "AsyncVectorEnv",
     "mesa": "Mesa's WolfSheep",
     "mpe2": "mpe2's simple_reference",
+    "jaxmarl": "JaxMARL's simple_reference",
 }
 PERCEPT, ACT = bytes(200), bytes(70)  # about the sizes of Atron's
 WARMING = 0.25  # of the seconds, before the clock starts
+ACTIONS = 256  # drawn beforehand, and taken in turn
 
 
-def measure(peer, agents, seconds):
-    command = [sys.executable, __file__, peer, str(agents), str(seconds)]
+def measure(peer, agents, seconds, python=sys.executable):
+    command = [python, __file__, peer, str(agents), str(seconds)]
     done = subprocess.run(command, stdout=subprocess.PIPE, check=True, timeout=300)
     (result,) = (line for line in done.stdout.splitlines() if line.startswith(b"{"))
-    return json.loads(result)  # The other lines are osBrain's.
+    return json.loads(result)  # The other lines are the peer's.
 
 
 def rate(step, seconds):
@@ -40,6 +43,12 @@ def rate(step, seconds):
         while (elapsed := time.perf_counter() - start) < span:
             steps += step()
     return steps / elapsed
+
+
+def best_batch(at, batches, seconds):
+    """The best result of `at(worlds, seconds)`."""
+    results = [at(worlds, seconds / 2) | {"worlds": worlds} for worlds in batches]
+    return max(results, key=lambda result: result["rate"])
 
 
 def pyzmq(agents, seconds):
@@ -145,22 +154,53 @@ def mesa(_, seconds):
 
 
 def mpe2(_, seconds):
-    """`simple_reference` through the parallel interface, with actions drawn beforehand."""
+    """`simple_reference` through the parallel interface, with random actions drawn beforehand."""
     from mpe2 import simple_reference_v3
 
     def step():
         if not environment.agents:
             environment.reset()
-        return len(environment.step(actions)[0])
+        return len(environment.step(next(actions))[0])
 
     environment = simple_reference_v3.parallel_env()
     environment.reset(seed=0)
-    actions = {agent: environment.action_space(agent).sample() for agent in environment.agents}
+    spaces = {agent: environment.action_space(agent) for agent in environment.agents}
+    drawn = [{agent: space.sample() for agent, space in spaces.items()} for _ in range(ACTIONS)]
+    actions = itertools.cycle(drawn)
     return {"rate": rate(step, seconds)}
 
 
+def jaxmarl(_, seconds):
+    """`MPE_simple_reference_v3` under jit and vmap, with its random actions drawn inside the jit."""
+    os.environ["JAX_PLATFORMS"] = "cpu"
+    import jax
+    from jaxmarl import make
+
+    env = make("MPE_simple_reference_v3")
+
+    def one(key, state):
+        key, own, *keys = jax.random.split(key, 2 + env.num_agents)
+        actions = {a: env.action_space(a).sample(k) for a, k in zip(env.agents, keys, strict=True)}
+        return key, *env.step(own, state, actions)
+
+    def at(worlds, seconds):
+        keys = jax.random.split(jax.random.key(0), worlds)
+        states, many = jax.jit(jax.vmap(env.reset))(keys)[1], jax.jit(jax.vmap(one))
+
+        def step():
+            nonlocal keys, states
+            keys, observations, states, *_ = many(keys, states)
+            jax.block_until_ready(observations)
+            return worlds * env.num_agents
+
+        step(), step()  # It compiles for the state that `reset` gives, and for that of `step`.
+        return {"rate": rate(step, seconds)}
+
+    return best_batch(at, (256, 1024, 4096, 16384), seconds)
+
+
 if __name__ == "__main__":
-    peers = {peer.__name__: peer for peer in (pyzmq, osbrain, gymnasium, mesa, mpe2)}
+    peers = {peer.__name__: peer for peer in (pyzmq, osbrain, gymnasium, mesa, mpe2, jaxmarl)}
     name, agents, seconds = sys.argv[1:]
     with tempfile.TemporaryDirectory() as sockets:
         os.environ["XDG_RUNTIME_DIR"] = sockets  # osBrain would use the home folder

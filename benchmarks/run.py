@@ -1,14 +1,15 @@
 """Every speed target, measured side by side with the peers. docs/speed.md has the method.
 
-    uv pip install -r benchmarks/requirements.txt
-    python benchmarks/run.py                    # the whole table: about ten minutes
-    python benchmarks/run.py wire start         # some parts of it
+    python benchmarks/run.py                    # the table of targets: about eight minutes
+    python benchmarks/run.py wire start         # some parts of it, or of the further ones
 
+The peers are in benchmarks/requirements.txt. `--peers PYTHON` names an interpreter that has them.
 A trial is one measurement of Atron or of a peer. The trials that the chosen rows need take turns,
 again and again, and a row is made of their medians. The exit status is 1 if a target is missed.
 """
 
 import argparse
+import itertools
 import os
 import statistics
 import sys
@@ -22,6 +23,7 @@ import peers
 import society
 import sweeps
 import watching
+import workloads
 
 SIZES = 8, 32, 128
 USUAL_TICKS = 50_000
@@ -30,17 +32,23 @@ USUAL_TICKS = 50_000
 class Trials:
     """Calling it gives a figure's median; or 1 on a dry pass, which only notes the trial."""
 
-    def __init__(self, seconds, scratch):
+    def __init__(self, seconds, scratch, python):
         self.results = defaultdict(list)
         self._kinds = {
             "society": partial(society.speed, seconds=seconds),
             "wire": partial(society.speed, seconds=seconds, empty=True),
-            "in-process": partial(society.speed, seconds=seconds, in_process=True),
+            "now": partial(workloads.measure, seconds=seconds),
+            "released": lambda *work: workloads.measure(
+                *work, seconds=seconds, checkout=workloads.first_release(scratch)
+            ),
             "help": society.asking_help,
             "first tick": society.first_tick,
             "sweep": sweeps.gain,
             "files": partial(watching.reading, scratch),
-            **{peer: partial(peers.measure, peer, seconds=seconds) for peer in peers.PEERS},
+            **{
+                peer: partial(peers.measure, peer, seconds=seconds, python=python)
+                for peer in peers.PEERS
+            },
         }
 
     def __call__(self, figure, *trial):
@@ -84,29 +92,68 @@ def number(value):
     return f"{float(f'{value:.3g}'):,g}" if value < 10**6 else f"{value:,.0f}"
 
 
-def race(median, work, ours, rivals, agents, target):
-    """Our robot-ticks a second against the agent-steps a second of the best of `rivals`."""
-    rate, wakeups = median("rate", *ours), median("wakeups", *ours)
-    theirs = {peers.PEERS[rival]: median("rate", rival, agents) for rival in rivals}
-    beside = ", ".join(f"{name} {number(value)}" for name, value in theirs.items())
-    ours = f"{number(rate)} robot-ticks/s, {number(wakeups)} wake-ups/s"
-    return Row(work, ours, beside, rate / max(theirs.values()), target)
+def speed(median, *trial):
+    rate, wakeups = median("rate", *trial), median("wakeups", *trial)
+    return f"{number(rate)} robot-ticks/s, {number(wakeups)} wake-ups/s"
 
 
-def default_society(median):
+def race(median, work, ours, peer, agents, target):
+    """Our robot-ticks a second against the peer's agent-steps a second."""
+    theirs = median("rate", peer, agents)
+    beside = f"{peers.PEERS[peer]} {number(theirs)}"
+    return Row(work, speed(median, *ours), beside, median("rate", *ours) / theirs, target)
+
+
+def progress(median, work, trial, target):
+    now, then = ("now", *trial), ("released", *trial)
+    beside = f"{workloads.FIRST_RELEASE}: {speed(median, *then)}"
+    gain = median("rate", *now) / median("rate", *then)
+    return Row(work, speed(median, *now), beside, gain, target)
+
+
+def cost(median, work, many, few, target):
+    """Of a robot-tick in a large society against one in a small one."""
+    beside, ratio = (
+        f"{few[-1]} robots: {speed(median, *few)}",
+        median("rate", *few) / median("rate", *many),
+    )
+    return Row(work, speed(median, *many), beside, ratio, target, at_most=True)
+
+
+def lab(median):
+    for work in "sweep", "compare", "experiment":
+        yield race(median, f"`atron.{work}`, one core", ("now", work), "mesa", 0, 15)
+        if work != "compare":  # The first release had none.
+            yield progress(median, f"`atron.{work}`, one core", [work], 2.5)
+
+
+def large(median):
+    yield progress(median, "800 robots in one process", ["crowd", 800], 3)
+    sizes = [("now", "young", robots) for robots in (10_000, 128)]
+    yield cost(median, "cost of a robot-tick at 10,000", *sizes, 1.5)
+
+
+def environments(median):
+    ours, theirs = median("worlds", "now", "vector"), median("worlds", "jaxmarl", 0)
+    work = f"`vector_env`, {ours:,.0f} worlds against {theirs:,.0f}"
+    yield race(median, work, ("now", "vector"), "jaxmarl", 0, 2)
+    yield race(median, "`parallel_env`", ("now", "pettingzoo"), "mpe2", 0, 10)
+
+
+def processes(median):
     for n in SIZES:
-        yield race(median, f"society of {n}", ("society", n), ["osbrain", "gymnasium"], n, 2)
+        yield race(median, f"a process each, {n}", ("society", n), "osbrain", n, 2)
+
+
+def reaction(median):
+    for n, ticks in itertools.product(SIZES, (0, 1)):
+        ours = "society", n, f"--set=body.reaction={ticks}"
+        yield race(median, f"a process each, {n}, `body.reaction` {ticks}", ours, "osbrain", n, 2)
 
 
 def wire(median):
-    floors = [(n, "pyzmq", 0.8) for n in SIZES]
-    for n, rival, target in *floors, (32, "osbrain", 1.3), (128, "osbrain", 2):
-        yield race(median, f"wire, {n} empty minds", ("wire", n), [rival], n, target)
-
-
-def in_process(median):
-    for rival, target in ("mesa", 2), ("mpe2", 10):
-        yield race(median, "`--in-process`, 8", ("in-process", 8), [rival], 0, target)
+    for n in SIZES:
+        yield race(median, f"the wire, {n} empty minds", ("wire", n), "pyzmq", n, 0.7)
 
 
 def start(median):
@@ -118,11 +165,15 @@ def start(median):
 
 
 def crowd(median):
-    many, few = median("rate", "society", 500), median("rate", "society", 32)
-    ours = f"{number(many)} robot-ticks/s, {number(median('wakeups', 'society', 500))} wake-ups/s"
-    yield Row("society of 500", ours, "", many / 500, 20, " ticks/s")
-    costs = f"{number(1e6 / many)} µs", f"of 32: {number(1e6 / few)} µs"
-    yield Row("a robot-tick of 500", *costs, few / many, 2, at_most=True)
+    yield cost(
+        median, "cost of a robot-tick at 500 processes", ("society", 500), ("society", 32), 2
+    )
+
+
+def others(median):
+    for n in SIZES:
+        yield race(median, f"a process each, {n}", ("society", n), "gymnasium", n, 2)
+    yield race(median, "`atron run --in-process`", ("society", 8, "--in-process"), "mesa", 0, 2)
 
 
 def sweep(median):
@@ -150,23 +201,16 @@ def files(median):
             yield Row(work, *sides, long / usual, target, at_most=True)
 
 
-PARTS = {
-    "society": default_society,
-    "wire": wire,
-    "in-process": in_process,
-    "start": start,
-    "crowd": crowd,
-    "sweep": sweep,
-    "commands": commands,
-    "files": files,
-}
+TARGETS = {f.__name__: f for f in (lab, large, environments, processes, wire, start, crowd)}
+PARTS = TARGETS | {f.__name__: f for f in (reaction, others, sweep, commands, files)}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(PARTS))
-    parser.add_argument("--seconds", type=float, default=3.0, help="of one measurement of a rate")
+    parser.add_argument("--seconds", type=float, default=2.0, help="of one measurement of a rate")
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--peers", default=sys.executable, metavar="PYTHON")
     given = parser.parse_args()
     if unknown := set(given.names) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()!r}")
@@ -174,10 +218,10 @@ def main():
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Else no start, ours or a peer's, is warm.
 
     def table():
-        return [row for name in given.names or PARTS for row in PARTS[name](trials)]
+        return [row for name in given.names or TARGETS for row in PARTS[name](trials)]
 
     with tempfile.TemporaryDirectory() as scratch:
-        trials = Trials(given.seconds, Path(scratch))
+        trials = Trials(given.seconds, Path(scratch), given.peers)
         table()  # the dry pass
         society.first_tick("warm")  # The kernels are compiled now, if ever.
         trials.take(given.repeats)

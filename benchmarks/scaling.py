@@ -30,7 +30,7 @@ def reading(folder):
 def physics(tiles):
     """The seconds of a tick of the world by itself: moving and sensing, with no socket or log."""
     society = Society(load_scenario(None, {"tiles": tiles, "robots": 8 * tiles**2}), 0)
-    list(society.run(50))
+    society.skip(50).world.step()
     start = time.process_time()
     for _ in range(50):
         society.world.step()

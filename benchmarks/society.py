@@ -64,14 +64,12 @@ def running(*options, **environment):
 def full_speed(robots):
     """The options for that many robots at the default density, for ever."""
     tiles = max(1, round(math.sqrt(robots / 8)))
-    return [f"--robots={robots}", f"--set=tiles={tiles}", f"--ticks={10**12}"]
+    return [f"--robots={robots}", f"--set=tiles={tiles}", f"--ticks={10**9}"]
 
 
-def speed(robots, seconds, empty=False, in_process=False):
+def speed(robots, *options, seconds, empty=False):
     """`rate` is the robot-ticks that reach the log in a second."""
-    options = full_speed(robots) + ["--in-process"] * in_process
-    if empty:
-        options += [f"--set=minds.r{n + 1}=society:Empty" for n in range(robots)]
+    options = [*full_speed(robots), *options, *["--set=minds.*=society:Empty"] * empty]
     with running(*options) as (folder, launcher, start):
         time.sleep(seconds / 3)
         first, began = folder.logged(), time.perf_counter()
