@@ -171,7 +171,7 @@ def mpe2(_, seconds):
 
 
 def jaxmarl(_, seconds):
-    """`MPE_simple_reference_v3` under jit and vmap, with its random actions drawn inside the jit."""
+    """`MPE_simple_reference_v3` under jit and vmap, with random actions drawn inside the jit."""
     os.environ["JAX_PLATFORMS"] = "cpu"
     import jax
     from jaxmarl import make

@@ -9,12 +9,12 @@ robot-ticks a second, and `wakeups` the percepts a second.
 import itertools
 import json
 import math
+import mmap
 import os
 import secrets
 import subprocess
 import sys
 import time
-from collections import Counter
 from functools import cache
 from pathlib import Path
 
@@ -51,7 +51,7 @@ def first_release(scratch):
 def counted(call, warm_up, seconds):
     """Repeat `call`, and count the robot-ticks and wake-ups of all societies that it runs."""
     warm_up()
-    counts = Counter()
+    counts = np.frombuffer(mmap.mmap(-1, 16), np.int64)  # shared with the jobs, which are forked
     if hasattr(atron, "society"):
         from atron.protocol.events import WOKE
         from atron.runner.society import Society
@@ -59,8 +59,8 @@ def counted(call, warm_up, seconds):
         def run(society, cast, *rest, inner=Society._run):
             tick, row = society.tick, cast.rows_in_use
             inner(society, cast, *rest)
-            counts["rate"] += (society.tick - tick) * len(society.world.names)
-            counts["wakeups"] += int(np.sum(cast.events["what"][row : cast.rows_in_use] == WOKE))
+            counts[0] += (society.tick - tick) * len(society.world.names)
+            counts[1] += int(np.sum(cast.events["what"][row : cast.rows_in_use] == WOKE))
 
         Society._run = run
     else:
@@ -68,31 +68,32 @@ def counted(call, warm_up, seconds):
 
         def step(world, inner=World.step):
             woke = inner(world)
-            counts["rate"] += len(world.names)
-            counts["wakeups"] += len(woke)
+            counts[0] += len(world.names)
+            counts[1] += len(woke)
             return woke
 
         World.step = step
     start = time.perf_counter()
     while (elapsed := time.perf_counter() - start) < seconds:
         call()
-    assert counts, "the societies ran in another process"
-    return {name: count / elapsed for name, count in counts.items()}
+    assert counts.all(), "no society was counted"
+    return {"rate": counts[0] / elapsed, "wakeups": counts[1] / elapsed}
 
 
-def one_run(ticks, robots=8):
+def swept(ticks, robots=8, seeds=1):
     settings = {"robots": robots, "tiles": max(1, round(math.sqrt(robots / 8)))}
-    table = atron.sweep(seeds=[secrets.randbits(32)], ticks=ticks, settings=settings, jobs=1)
-    assert table["wakeups"].item(), table
+    drawn = [secrets.randbits(32) for _ in range(seeds)]
+    table = atron.sweep(seeds=drawn, ticks=ticks, settings=settings, jobs=1)
+    assert table["wakeups"].min(), table
 
 
 def sweep(seconds):
-    return counted(lambda: one_run(TICKS), lambda: one_run(10), seconds)
+    return counted(lambda: swept(TICKS, seeds=4), lambda: swept(10), seconds)
 
 
 def crowd(robots, seconds):
     """The first thousand ticks at the default density, with the making of the society."""
-    return counted(lambda: one_run(1000, robots), lambda: one_run(10), seconds)
+    return counted(lambda: swept(1000, robots), lambda: swept(10), seconds)
 
 
 def compare(seconds):

@@ -26,4 +26,4 @@ while env.agents:
     returns.update(rewards)
 
 print("returns", dict(returns))
-print("lexicon score", round(env.measures.summary()["lexicon_score"], 2))
+print("agreement", round(env.measures.summary()["agreement"], 2))
