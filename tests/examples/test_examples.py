@@ -76,3 +76,10 @@ def test_the_sweep_from_python(examples):
 def test_the_pettingzoo_agents(examples):
     pytest.importorskip("pettingzoo")
     assert re.search(r"'r1': [1-9]", shell("python learning_agents.py", examples))
+
+
+def test_a_trained_policy_does_better_than_an_untrained_one(examples):
+    pytest.importorskip("pettingzoo")
+    told = shell("python train_policy.py 3", examples)
+    scores = dict(re.findall(r"(\w+): (\S+) ±", told))
+    assert float(scores["trained"]) > float(scores["untrained"]) + 1
