@@ -1,8 +1,10 @@
 """`atron world`, `atron robot` and `atron monitor`, each started by hand."""
 
+import re
 import subprocess
+from pathlib import Path
 
-from societies import complaint, lines, start, undisturbed, until
+from societies import Running, complaint, lines, start, undisturbed, until
 
 from atron.runner.run_folder import RunFolder
 
@@ -58,3 +60,19 @@ def test_those_who_name_the_folder_may_come_before_the_world_or_long_after(tmp_p
             process.terminate()
     assert [process.wait(30) for process in started] == [0, 0, 0, 0]
     assert lines(log)[:50] == lines(late)[:50] == undisturbed(50, robots=1)
+
+
+def test_a_robot_loads_nothing_of_the_world_or_the_monitor(tmp_path):
+    """But for the two modules that describe a scenario, in which it finds its mind's settings."""
+    with (
+        Running(tmp_path / "run", "--robots", 0, command="world") as run,
+        (tmp_path / "imports").open("w") as imports,
+    ):
+        robot = start("robot", "ada", "--run", run.path, stderr=imports, env={"PYTHONVERBOSE": "1"})
+        until(lambda: robot.poll() is not None or run.state("ada") == "present")
+        robot.terminate()
+        assert robot.wait(30) == 0
+    loaded = set(re.findall(r"^import 'atron\.([\w.]+)'", Path(imports.name).read_text(), re.M))
+    assert "robot.runtime.client" in loaded
+    foreign = {name for name in loaded if name.startswith(("core_world.", "monitor", "base.web"))}
+    assert foreign == {"core_world.scenario", "core_world.interventions"}

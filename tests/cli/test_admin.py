@@ -1,0 +1,50 @@
+"""`atron status`, `add` and `respawn --from-tick`. tests/runner/test_faults.py has the rest."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+from societies import Running, complaint, json_of
+
+from atron.monitor.log import Log
+from atron.robot.snapshot import Snapshot
+
+# It loads its code first, since the other user may be unable to read this Python's files.
+STATUS_AS_ANOTHER = """
+import os, sys, pathlib, atron.cli.admin, atron.monitor.log
+os.getuid() or os.setuid(65534)
+atron.cli.admin.status(pathlib.Path(sys.argv[1]))
+"""
+
+
+def test_a_robot_is_added_without_a_name_and_comes_back_as_an_earlier_self(tmp_path, atron_command):
+    with Running(tmp_path / "run", "--robots", 1, "--ticks", 10**9, "--deadline", 60) as run:
+        run.reaches(2500)
+        run.ask("rate", rate=100)
+        run.invite("r2")
+        assert atron_command("add", run.path).stdout == "r3 has joined.\n"
+        earlier = json_of(atron_command("status", run.path, "--json"))["robots"]["r1"]["earlier"]
+        assert 990 < earlier[0] <= 1000
+        done = atron_command("respawn", run.path, "r1", "--from-tick", 5)
+        assert f"no self of tick 5: it has those of {earlier[0]}, " in complaint(done)
+        assert atron_command("respawn", run.path, "r1", "--from-tick", earlier[0]).returncode == 0
+    records = list(Log(run.path).ticks())
+    (back,) = [r["tick"] for r in records if {"event": "returned", "robot": "r1"} in r["events"]]
+    age = Snapshot.read(run.folder.home("r1") / "snapshot.atron").age
+    assert age == pytest.approx(1000 + len(records) - back, abs=30)
+
+
+def test_another_users_finished_run_is_stopped(tmp_path, atron_command):
+    atron_command("run", "--robots", 1, "--ticks", 5, "--in-process", "--out", tmp_path / "run")
+    with tempfile.TemporaryDirectory() as public:
+        run = shutil.copytree(tmp_path / "run", Path(public, "run"))
+        subprocess.run(["chmod", "-R", "a=rX", public], check=True)
+        for mode in 0o555, 0:
+            (run / "world").chmod(mode)
+            told = subprocess.check_output(
+                [sys.executable, "-c", STATUS_AS_ANOTHER, run], text=True
+            )
+            assert told.split()[:4] == ["tick", "5", "world", "stopped"]
