@@ -51,6 +51,7 @@ def world(
     at: options.Address = None,
 ) -> None:
     """Run the world alone. Robots and monitors join it with invitations."""
+    from atron.core_world.server.connections import require_files
     from atron.runner import recovery, starting
     from atron.runner.run_scenario import RunScenario
     from atron.runner.world_process import run_world
@@ -58,7 +59,11 @@ def world(
     network, place = plan.network(listen), plan.address(at) if at else ()
     pace = plan.rate_for(plan.check_ticks(ticks), rate)
     config = starting.configure(scenario, robots, seed, settings, ticks, rate, deadline)
-    folder = RunFolder(out) if out and RunFolder(out).holds_run() else RunFolder.create(out, config)
+    if out and RunFolder(out).holds_run():
+        folder = RunFolder(out)
+    else:
+        require_files(len(RunScenario.of(config).schedule.born))
+        folder = RunFolder.create(out, config)
     out = folder.path
     if folder.config.in_process:
         raise AtronError(f"the run in {out} is --in-process; `atron resume` goes on with it.")

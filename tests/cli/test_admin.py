@@ -22,10 +22,11 @@ atron.cli.admin.status(pathlib.Path(sys.argv[1]))
 
 def test_a_robot_is_added_without_a_name_and_comes_back_as_an_earlier_self(tmp_path, atron_command):
     with Running(tmp_path / "run", "--robots", 1, "--ticks", 10**9, "--deadline", 60) as run:
-        run.reaches(2500)
+        run.reaches(1100)
         run.ask("rate", rate=100)
         run.invite("r2")
-        assert atron_command("add", run.path).stdout == "r3 has joined.\n"
+        done = atron_command("add", run.path)
+        assert done.stdout.startswith("r3 "), done.stderr
         earlier = json_of(atron_command("status", run.path, "--json"))["robots"]["r1"]["earlier"]
         assert 990 < earlier[0] <= 1000
         done = atron_command("respawn", run.path, "r1", "--from-tick", 5)

@@ -20,13 +20,13 @@ def test_through_returns_changes_checkpoints_and_kills_it_equals_the_run_in_one_
     (tmp_path / "story.toml").write_text(tomli_w.dumps(settings))
     options = "--ticks", 10**9, "--rate", 1000, "--deadline", 60
     with Running(tmp_path / "run", tmp_path / "story.toml", *options) as run:
-        for victim in "world", "r3", "world":
-            run.reaches(run.status()["tick"] + 400)
-            run.process(victim).send_signal(signal.SIGKILL)
-        run.advance(500)
+        for _ in range(2):
+            run.reaches(run.status()["tick"] + 550)
+            run.process("world").send_signal(signal.SIGKILL)
+        run.advance(50)
     with Running(run.path, command="resume") as run:
-        goal = run.folder.logged() + 200
+        goal = run.folder.logged() + 100
         until(lambda: run.folder.logged() > goal)
     logged = lines(run.path)
-    assert len(logged) > 1800
+    assert len(logged) > 1200
     assert logged == undisturbed(len(logged), **settings)

@@ -14,7 +14,7 @@ from societies import Running, complaint, start, until
 from atron.monitor.log import Log
 from atron.play.page import STATIC
 from atron.play.player import Player
-from atron.protocol.senses import Percept
+from atron.protocol.messages import PerceptMessage
 
 WORLD = """
 robots = 0
@@ -96,7 +96,7 @@ def test_a_visit_by_keyboard_and_what_the_player_never_gets(run, url, browser):
     visit.join()
     run.advance(10)  # Nobody waits for those who have left.
     assert run.comings("ada") == ["joined", "absent"]
-    assert {tuple(moment["percept"]) for moment in moments} == {Percept.__struct_fields__}
+    assert {tuple(moment["percept"]) for moment in moments} == {PerceptMessage.__struct_fields__}
     assert not re.search("chestnut|teacher|west|secret", "".join(texts))
 
 
