@@ -21,6 +21,7 @@ from atron.runner.society_minds import PUPPET
 from atron.scenario import Scenario, load_scenario
 
 Source = str | Path | Scenario | Society | None
+USUAL_BOUND = 4000  # of a position or offset that is not flat
 RENDER_MODES = ["rgb_array"]
 
 
@@ -87,8 +88,11 @@ class Task:
         return np.array([rows.get(name, NO_AGENT) for name in bodies], np.int64)
 
     def observation_space(self) -> spaces.Space[Any]:
-        """Its bounds are those that this world can reach."""
-        width, height, weather, ground, sight, hearing = self.extremes * self.scales
+        """Its bounds are the same in all usual worlds, so that a policy can move between them."""
+        extremes = (
+            np.ones_like(self.extremes) if self.flat else np.maximum(self.extremes, USUAL_BOUND)
+        )
+        width, height, weather, ground, sight, hearing = extremes
         low, high = bounds = np.zeros(2, FLAT)
         flattened(bounds)[1] = 1
         high["position"], high["weather"], high["ground"] = (width, height), weather, ground
