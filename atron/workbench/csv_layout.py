@@ -59,8 +59,10 @@ def find(text: str, separator: str | None, header: bool | None) -> Layout:
 
     def is_title(cells: list[str]) -> bool:
         """A comment, "Rows: 3", the number of features that opens a SOM_PAK file, or mere words."""
-        marked = re.match(r"#( |$)|.*:$", cells[0]) or (width > 1 and cells == [str(len(numeric))])
-        return bool(marked) or (is_word(cells[0]) and not any(map(has_digits, cells)))
+        if re.match("#( |$)", cells[0]) or (width > 1 and cells == [str(len(numeric))]):
+            return True
+        most = len(numeric) - 1 if cells[0].endswith(":") else 0
+        return is_word(cells[0]) and sum(map(has_digits, cells)) <= most
 
     top = next((n for n, (_, x) in enumerate(sample) if not (is_text(x) or is_title(x))), 0)
     above, (line, first) = sample[:top], sample[top]

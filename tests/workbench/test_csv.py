@@ -225,5 +225,9 @@ def test_measurements_are_never_dropped_whatever_they_are_called(
     assert table(text, **said).values.tolist() == values
 
 
+def test_a_full_first_row_is_no_title_though_its_label_ends_in_a_colon(table):
+    assert table("a:,1.5,2\nb,3,4\n").values.tolist() == [[1.5, 2], [3, 4]]
+
+
 def test_a_constant_column_is_standardised_to_zero(table):
     assert np.allclose(table("a,b\n0.1,1\n0.1,2\n0.1,3\n").standardised()[:, 0], 0)
