@@ -36,6 +36,9 @@ def geometric(treatment: np.ndarray, control: np.ndarray, axis: int = -1) -> Any
     return np.exp(np.log(treatment / control).mean(axis))
 
 
+NO_EFFECT: dict[Statistic, float] = {difference: 0.0, ratio: 1.0, geometric: 1.0}
+
+
 def share_higher(treatment: np.ndarray, control: np.ndarray, axis: int = -1) -> Any:
     return (treatment > control).mean(axis)
 

@@ -5,8 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from atron.base.errors import AtronError
 from atron.lab.experiments.case import Case
-from atron.lab.statistics import Statistic, difference, geometric, ratio
+from atron.lab.statistics import NO_EFFECT, Statistic
 
 # What one trial gave: arm (the treatment, or a control) → measure → value, NaN if there is none.
 Arms = Mapping[str, Mapping[str, float]]
@@ -48,11 +49,13 @@ class Figure:
     neutral: float | None = None
     """Its value if the treatment did nothing, for a statistic that is no difference or ratio."""
 
+    def __post_init__(self) -> None:
+        if self.toward and self.neutral is None and self.statistic not in NO_EFFECT:
+            raise AtronError(f"the figure {self.label!r} has a direction, so it needs `neutral`.")
+
     @property
     def no_effect(self) -> float:
-        if self.neutral is not None:
-            return self.neutral
-        return {difference: 0.0, ratio: 1.0, geometric: 1.0}[self.statistic]
+        return NO_EFFECT[self.statistic] if self.neutral is None else self.neutral
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,8 @@ def plot_arms(title: str, groups: Mapping[str, Columns]) -> bytes:
     heading = f"{textwrap.fill(title, int(12 * width))}\n{how}"
     figure.suptitle(heading, fontsize="medium", parse_math=False)
     keys = [Line2D([], [], marker="o", color=colour) for colour in colours.values()]
-    figure.legend(keys, list(colours), loc="outside lower center", ncols=2, frameon=False)
+    if any(colours):
+        figure.legend(keys, list(colours), loc="outside lower center", ncols=2, frameon=False)
     png = io.BytesIO()
     figure.savefig(png, format="png", dpi=100)
     return png.getvalue()
