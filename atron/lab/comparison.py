@@ -6,7 +6,7 @@ effect.value, effect.low, effect.high
 
 import math
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from atron.lab.experiments.running import SEEDS, TICKS
 from atron.lab.experiments.tables import number
 from atron.lab.statistics import NO_EFFECT, difference, estimate, geometric, ratio
 from atron.lab.sweeps.sweep import sweep
+from atron.lab.sweeps.user_code import UsersMeasure
 from atron.scenario import Scenario
 
 STATISTICS = {"difference": difference, "ratio": ratio, "geometric": geometric}
@@ -71,7 +72,7 @@ class Effect:
 def compare(
     treatment: Mapping[str, Any],
     control: Mapping[str, Any],
-    measure: str | Callable[[Any], float | None] = "agreement",
+    measure: str | UsersMeasure = "agreement",
     *,
     seeds: int | Iterable[int] | None = None,
     worlds: int | Iterable[int | str] | None = None,
@@ -85,15 +86,16 @@ def compare(
 ) -> Effect:
     """Run two tables of settings on the same seeds, or in the same drawn worlds.
 
-    `measure` is a stock measure's name, or a function of a run's records. There are 20 `seeds`, or
-    one for each of the `worlds`. `by` is difference, ratio (of the means) or geometric (the mean of
-    the ratios). The other arguments are those of `sweep`.
+    `measure` is a stock measure's name, or a function of a run's records, which may be named as
+    `package.module:function`. There are 20 `seeds`, or one for each of the `worlds`.
+    `by` is difference, ratio (of the means) or geometric (the mean of the ratios).
+    The other arguments are those of `sweep`.
     """
     if by not in STATISTICS:
         raise AtronError(f"an effect is taken by {', '.join(STATISTICS)}, not by {by!r}.")
     if not (isinstance(treatment, Mapping) and isinstance(control, Mapping)):
         raise AtronError("treatment and control are each a dict of settings, which may be empty.")
-    name = measure if isinstance(measure, str) else _name_of(measure)
+    name = _name_of(measure)
     table = sweep(
         scenario,
         arms=dict(zip(ARMS, (treatment, control), strict=True)),
@@ -101,7 +103,7 @@ def compare(
         worlds=worlds,
         ticks=ticks,
         settings=settings,
-        measures=None if isinstance(measure, str) else {name: measure},
+        measures=None if name == measure else {name: measure},
         plot=[name],
         jobs=jobs,
         scheduler=scheduler,
@@ -119,8 +121,10 @@ def compare(
     return effect
 
 
-def _name_of(function: object) -> str:
-    name = getattr(function, "__name__", "")
+def _name_of(measure: object) -> str:
+    if isinstance(measure, str):
+        return measure.rpartition(":")[2]
+    name = getattr(measure, "__name__", "")
     return name if name.isidentifier() else "measure"
 
 
