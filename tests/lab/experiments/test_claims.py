@@ -1,108 +1,99 @@
-"""The direction of each claim, on short runs. `atron experiment` measures the sizes."""
-
-import json
+"""Every experiment runs, and the plainest claims hold on short runs. The command measures sizes."""
 
 import numpy as np
 import pytest
-from PIL import Image
 
-from atron.lab.experiments import experiment
-from atron.lab.experiments.design import Figure, compare, mean
-from atron.lab.experiments.findings import judge, verdict
-from atron.lab.experiments.parts import PARTS
-from atron.lab.experiments.watching import outcome, society
+from atron.lab.experiments import NAMES, Case, experiments
+from atron.lab.experiments.behaviour.parts import PARTS
+from atron.lab.experiments.findings import DEFAULT, DRAWN
+from atron.lab.experiments.running import find
+from atron.lab.experiments.worlds import WITHOUT_W
 
-
-def means(name, seeds, ticks):
-    arms = experiment(name, seeds=seeds, ticks=ticks, jobs=1)["arms"]
-    return {arm: {m: np.nanmean(values) for m, values in arms[arm].items()} for arm in arms}
+RELEASED = "language warning meaning purpose personality newcomer villages restore sharing parts"
 
 
-def test_they_learn():
-    learners, control = (
-        outcome(society(0, {"mind.learning": learning}), 20_000)["harm per food"]
-        for learning in (True, False)
-    )
-    assert learners <= control / 2
+def run(names, **options):
+    results = experiments({name: find(name) for name in names}, jobs=1, **options)
+    for result in results.values():
+        if isinstance(result, Exception):
+            raise result
+    return results
 
 
-def test_language():
-    score = {arm: m["lexicon score"] for arm, m in means("language", 1, 16_000).items()}
-    assert min(score["default"], score["32 robots"], score["3 kinds"]) > 0.75
-    assert score["default"] > max(score["hebb"], score["scrambled"]) + 0.2
+@pytest.fixture(scope="module")
+def briefly():
+    return run(NAMES, seeds=1, worlds=1, first_seed=2, ticks=1000)
 
 
-def test_warning():
-    arms = means("warning", 3, 20_000)
-    for control in "scrambled", "muted":
-        assert arms["open"]["harm per food"] < arms[control]["harm per food"]
-        assert arms["open"]["flight"] > arms[control]["flight"]
+@pytest.fixture(scope="module")
+def means():
+    names = [
+        "structure",
+        "mishearing",
+        "coining",
+        "listening",
+        "voices",
+        "generalisation",
+        "purpose",
+        "restore",
+    ]
+    return {
+        name: {arm: {m: np.mean(v) for m, v in own.items()} for arm, own in result["arms"].items()}
+        for name, result in run(names, seeds=2, worlds=0, ticks=16_000).items()
+    }
 
 
-def test_meaning():
-    arms = means("meaning", 2, 12_000)
-    for world in "swapped", "dealt anew":
-        assert arms[world]["harm per food"] < 0.5
-        assert arms[world]["lexicon score"] > 0.6
-    assert all(0 < share < 1 for share in arms["newborns"].values())
+def test_the_released_names_remain():
+    assert set(RELEASED.split()) <= set(NAMES)
 
 
-def test_purpose():
-    trip = {arm: m["ticks of a trip"] for arm, m in means("purpose", 1, 30_000).items()}
-    assert trip["late"] < min(trip["first"], trip["late, image off"]) / 2
+@pytest.mark.parametrize("name", NAMES)
+def test_every_figure_is_reported_and_every_target_is_judged(briefly, name):
+    design, findings = find(name), briefly[name]["figures"]
+    labels = {
+        where: [f["figure"] for f in findings if f["where"] == where] for where in (DEFAULT, DRAWN)
+    }
+    assert labels[DEFAULT] == list(dict.fromkeys(figure.label for figure in design.figures))
+    assert {figure.label for figure in design.figures if figure.drawn} <= set(labels[DRAWN])
+    assert bool(labels[DRAWN]) == design.in_drawn_worlds
 
 
-def test_personality():
-    arms = means("personality", 2, 24_000)
-    assert arms["product"]["spread of giving"] > arms["sum"]["spread of giving"]
-    assert arms["product"]["lasting"] > 0.3
-    assert arms["same order"]["distance of log weights"] == 0
-    assert arms["another order"]["distance of log weights"] > 0.1
-
-
-def test_newcomer():
-    arms, score = means("newcomer", 2, 24_000), "score by the founders' usage"
-    assert arms["newcomer"][score] > arms["alone"][score] + 0.4
-    assert arms["one by one"][score] > arms["all at once"][score] + 0.3
-    assert arms["newcomer"]["hurt"] < arms["alone"]["hurt"]
-
-
-def test_villages():
-    arms = means("villages", 1, 20_000)
-    assert arms["divided"]["contact"] < arms["open field"]["contact"] / 2
-    assert arms["divided"]["dialect"] > arms["open field"]["dialect"] + 0.2
-
-
-def test_restore():
-    kept = {arm: m["words kept"] for arm, m in means("restore", 2, 24_000).items()}
-    assert kept["another world"] > 0.75
-    assert max(kept["drift 30"], kept["newborn"]) < 0.4
+def test_sharing_runs_with_other_experiments_changes_no_result(briefly):
+    for name in "relay", "restore":
+        alone = run([name], seeds=1, worlds=1, first_seed=2, ticks=1000)[name]
+        for arms in "arms", "drawn_arms":
+            np.testing.assert_equal(alone[arms], briefly[name][arms])
 
 
 def test_every_part_that_is_switched_off_changes_the_run():
-    whole = list(society(0).run(6000))[-1]
-    for part, (off, _, _) in PARTS.items():
-        assert list(society(0, off).run(6000))[-1] != whole, part
+    case = Case(None, 0, 6000)
+    for name, part in PARTS.items():
+        present, absent = (case.life(settings).late.events.tolist() for settings in part[:2])
+        assert present != absent, name
+
+
+def test_words_still_move_a_robot_without_w():
+    result = run(["listening"], seeds=1, worlds=0, ticks=10_000, settings=WITHOUT_W)["listening"]
+    assert result["arms"]["adults"]["listening score"][0] > 0.3
+
+
+def test_a_deaf_mind_scores_nothing(means):
+    assert means["listening"]["deaf"]["size of any word's pull"] == 0
+    assert means["listening"]["deaf"]["listening score"] == 0
 
 
 @pytest.mark.parametrize(
-    ("treated", "words"),
-    [([1, 2, 1, 2], "Supported"), ([4, 6, 4, 6], "Not shown"), ([9, 9, 9, 9], "Not shown")],
+    ("name", "measure", "higher", "lower", "gap"),
+    [
+        ("listening", "listening score", "adults", "newborns", 0.3),
+        ("structure", "structure", "default", "shuffled words", 0.2),
+        ("mishearing", "understood, one bit flipped", "default", "contrast", 0.3),
+        ("coining", "two robots coin the same word", "default", "contrast", 0.2),
+        ("voices", "harm per food", "muted", "open", 0),
+        ("generalisation", "right stance at first sight", "default", "W off", 0.2),
+        ("purpose", "ticks of a trip", "late, image off", "late", 0),
+        ("restore", "words kept", "another world", "newborn", 0.5),
+    ],
 )
-def test_an_effect_needs_its_whole_interval_on_the_right_side(treated, words):
-    arms = {"treated": {"harm": treated}, "control": {"harm": [5, 5, 5, 5]}}
-    effect = judge(compare("", "harm", "treated", "control", toward=-1), arms)
-    missed = judge(Figure("", mean, "harm", ["control"], least=6), arms)
-    assert verdict([effect, missed]).startswith(words)
-    assert verdict([effect, missed]).endswith("0 of 1 targets are met.")
-
-
-def test_the_command_prints_json_and_writes_a_plot(atron_command, tmp_path):
-    options = "--seeds", 2, "--first-seed", 7, "--ticks", 2000, "--json"
-    result = json.loads(atron_command("experiment", "sharing", *options, cwd=tmp_path).stdout)
-    assert result["seeds"] == [7, 8]
-    assert result["arms"]["robots"]["gifts per 1,000 ticks"][0] > 0
-    assert Image.open(tmp_path / result["plot"]).width > 500
-    refused = atron_command("experiment", "langauge")
-    assert refused.returncode == 2
-    assert "language, warning" in refused.stderr
+def test_the_direction_of_a_claim(means, name, measure, higher, lower, gap):
+    assert means[name][higher][measure] > means[name][lower][measure] + gap

@@ -1,0 +1,44 @@
+"""The four studies, run small: consensus.py, minority.py, own_rule.py and generations.py."""
+
+import importlib
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+STUDIES = Path(__file__).parents[2] / "examples/studies"
+
+
+@pytest.fixture
+def study(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(STUDIES)
+    monkeypatch.chdir(tmp_path)
+
+    def run(name, **size):
+        table = importlib.import_module(name).study(**size)
+        assert Image.open(tmp_path / f"{name}.png").width > 400
+        return table
+
+    return run
+
+
+def test_consensus_is_followed_in_each_population(study):
+    table = study("consensus", tiles=(1, 2), seeds=[0], ticks=2000)
+    assert table["robots"].to_list() == [4, 16]
+    assert table["agreement"].min() > 0.1
+
+
+def test_a_word_is_overturned_by_a_committed_majority_and_not_by_itself(study):
+    table = study("minority", counts=(0, 14), seeds=[0], ticks=4000)
+    assert table["overturned"].to_list() == [0, 1]
+
+
+def test_the_naming_game_brings_agreement(study):
+    table = study("own_rule", seeds=[0], ticks=6000)
+    assert table.filter(table["mind.speech"] == "own_rule:naming_game")["agreement"].item() > 0.4
+
+
+def test_short_lives_cost_agreement(study):
+    table = study("generations", lifetimes=(0, 400), seeds=[0], ticks=4000)
+    lasting, brief = table.group_by("generations.lifetime", maintain_order=True).mean()["agreement"]
+    assert lasting > brief
