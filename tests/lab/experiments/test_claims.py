@@ -27,19 +27,10 @@ def briefly():
 
 @pytest.fixture(scope="module")
 def means():
-    names = [
-        "structure",
-        "mishearing",
-        "coining",
-        "listening",
-        "voices",
-        "generalisation",
-        "purpose",
-        "restore",
-    ]
+    names = "structure mishearing coining listening voices generalisation purpose restore"
     return {
         name: {arm: {m: np.mean(v) for m, v in own.items()} for arm, own in result["arms"].items()}
-        for name, result in run(names, seeds=2, worlds=0, ticks=16_000).items()
+        for name, result in run(names.split(), seeds=2, worlds=0, ticks=16_000).items()
     }
 
 

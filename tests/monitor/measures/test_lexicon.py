@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from atron.lab.statistics import interval
 from atron.monitor.measures.character import Character
 from atron.monitor.measures.lexicon import distinct_words, lexicon_score, syllables
 from atron.monitor.measures.summary import Measures
@@ -93,8 +92,3 @@ def test_traits_follow_behaviour():
 
 def test_syllables():
     assert (syllables(19), syllables(19, kana=True)) == ("pabubupapa", "パブブパパ")
-
-
-def test_an_interval_keeps_seeds_paired():
-    first = [1.0, 50, 7, 300, 22]
-    assert interval(lambda a, b: (b - a).mean(), first, [x + 2 for x in first]) == (2, 2)
