@@ -79,7 +79,7 @@ def experiment(
         )
         for name, result in results.items():
             if isinstance(result, Exception):
-                say(f"atron: {name} could not run: {result}")
+                say(f"atron: {name} could not run: {_cause(result)}")
                 failed = True
                 continue
             if out:
@@ -101,6 +101,13 @@ def writable(plot: Path) -> Path:
     if plot.is_dir() or not plot.parent.is_dir():
         raise AtronError(f"cannot write the plot {plot}: name a file in a folder that exists.")
     return plot
+
+
+def _cause(error: Exception) -> str:
+    """Any other error comes with its traceback, as when `--set` takes away what a trial needs."""
+    if isinstance(error, AtronError):
+        return str(error)
+    return "\n".join([repr(error), *getattr(error, "__notes__", ())])
 
 
 def _make_folder(folder: Path) -> None:

@@ -1,6 +1,7 @@
 """What an outside observer sees of a stretch of a run, as arrays."""
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -165,6 +166,12 @@ def share(part: float, whole: float) -> float:
 def average(values: Any) -> float:
     """The mean, or NaN of no values."""
     return share(float(np.sum(values)), np.size(values))
+
+
+def averages(several: Sequence[Mapping[str, float]]) -> dict[str, float]:
+    """Each measure's mean, over those that have a value for it."""
+    known = {m: [own[m] for own in several if not math.isnan(own[m])] for m in several[0]}
+    return {measure: average(values) for measure, values in known.items()}
 
 
 def along(step: np.ndarray, way: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import time
+import traceback
 from collections.abc import Iterable, Mapping, Sequence
 from importlib import import_module
 from typing import Any
@@ -13,6 +14,7 @@ from atron.lab.experiments.case import Case, Changes, cases
 from atron.lab.experiments.design import Arms, Experiment
 from atron.lab.experiments.findings import DEFAULT, DRAWN, columns, judge, verdict
 from atron.lab.jobs import run_jobs
+from atron.robot.interface import check_user_code
 
 FOLDERS = {
     "speech": "language structure pronunciation mishearing coining newcomer relay villages "
@@ -76,7 +78,7 @@ def experiments(
     if ticks not in TICK_RANGE:
         raise AtronError(f"an experiment takes {TICK_RANGE[0]:,} to {TICK_RANGE[-1]:,} ticks.")
     chosen = cases(seeds, worlds, first_seed, ticks, dict(settings or {}))
-    chosen[0].world()  # A bad setting is refused before any job starts.
+    _load_user_code(chosen[0])  # A bad setting is refused before any job starts.
     if not any(design.in_drawn_worlds for design in designs.values()):
         chosen = chosen[:seeds]
     if not chosen:
@@ -115,15 +117,22 @@ def run_trials(
     }
 
 
+def _load_user_code(case: Case) -> None:
+    world = case.world()
+    check_user_code(world.mind, *world.minds.values())
+
+
 def _run_case(job: tuple[Mapping[str, Experiment], Case]) -> dict[str, Timed | Exception]:
     designs, case = job[0], dataclasses.replace(job[1])  # The copy takes its societies with it.
     trials: dict[str, Timed | Exception] = {}
+    _load_user_code(case)
     for name, design in designs.items():
         if design.in_drawn_worlds or not case.drawn:
             began = time.process_time()
             try:
                 trials[name] = design.trial(case), time.process_time() - began
-            except AtronError as error:  # such as a key that this mind lacks; the others go on
+            except Exception as error:  # The other experiments go on.
+                error.add_note("".join(traceback.format_tb(error.__traceback__)).rstrip())
                 trials[name] = error
     return trials
 

@@ -9,14 +9,14 @@ from numpy import mean
 
 from atron.lab.experiments import HIGHER, LOWER, Arms, Case, Experiment, Figure
 from atron.lab.experiments.minds import minds_of
-from atron.lab.experiments.observation import average, observe
+from atron.lab.experiments.observation import average, averages, observe
 from atron.lab.experiments.worlds import looks_of
 from atron.lab.statistics import difference, ratio
 from atron.robot.mind import Mind
 from atron.runner.society import Society
 from atron.scenario import Scenario
 
-JOURNEYS, TRAVELLERS = 4, ("r1", "r3")
+JOURNEYS, TRAVELLERS = 4, 3
 ABROAD, UNKNOWN = 500_000_000, 700_000_000  # far from any world that a case runs in
 CHANGE, WORDS = "change of W", "words kept"
 AT_HOME, FOREIGN = "right stances at home", "right stances abroad"
@@ -65,10 +65,10 @@ def trial(case: Case) -> Arms:
         case.elsewhere(f"drawn:{(case.seed + offset) % 10**9}").world({"robots": 0})
         for offset in (ABROAD, UNKNOWN)
     )
-    arms = {}
+    arms, names = {}, case.world().founders[:TRAVELLERS]
     for arm, away in ("traveller", abroad), ("stays", case.world({"robots": 0})):
-        made = [travel(case, name, away, abroad, third) for name in TRAVELLERS]
-        arms[arm] = {measure: average([own[measure] for own in made]) for measure in made[0]}
+        made = [travel(case, name, away, abroad, third) for name in names]
+        arms[arm] = averages(made)
     return arms
 
 

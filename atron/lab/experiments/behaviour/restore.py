@@ -3,22 +3,23 @@
 from numpy import mean
 
 from atron.lab.experiments import HIGHER, LOWER, Arms, Case, Experiment, Figure, at_least
-from atron.lab.experiments.minds import minds_of
-from atron.lab.experiments.observation import average, observe
-from atron.lab.experiments.speech.words import Language, first_words
+from atron.lab.experiments.minds import minds_of, newborn
+from atron.lab.experiments.observation import average, averages, observe
+from atron.lab.experiments.speech.words import first_words
+from atron.lab.experiments.worlds import looks_of
 from atron.lab.statistics import difference, ratio
 from atron.robot.mind import Mind
 from atron.robot.mind.state import CALM
 from atron.runner.society import Society
 
-NAME = "r1"
+ROBOTS, WHOLE = 3, "another world"
 KEPT, HURT, VALLEY, MOOD = "words kept", "hurt", "same valley", "valley of the same stance"
 DRIFTS = (0.3, 1, 3, 10)
 CYCLES, CYCLE_DRIFT = (3, 10, 30), 0.5
 MOMENTS, BETWEEN = 20, 37  # at which each mind is saved, and the ticks between them
 ELSEWHERE = 1_000_003  # added to the seed, for another world
 LOSSES = {  # the fields that an arm does not bring back
-    "another world": {},
+    WHOLE: {},
     "no mode": {"mode": CALM},
     "no activation": {"activation": 0},
     "weights alone": {"mode": CALM, "activation": 0},
@@ -34,14 +35,14 @@ def brought_back(saved: Mind, drift: float = 0.0, **lost: int) -> Mind:
 
 
 def second_life(
-    society: Society, mind: Mind, words: dict[str, int], ticks: int
+    society: Society, name: str, mind: Mind, words: dict[str, int], ticks: int
 ) -> dict[str, float]:
-    """A word is kept if it is the first that the robot says for that kind."""
-    society.admit(NAME, mind)
+    """A word is kept if the robot first says for that kind what it would have said before."""
+    society.admit(name, mind)
     seen = observe(society, ticks)
-    first = first_words(seen, NAME)
+    first = first_words(seen, name)
     kept = [first[kind] == words[kind] for kind in first.keys() & words]
-    return {KEPT: average(kept), HURT: seen.count(seen.hurt, NAME)}
+    return {KEPT: average(kept), HURT: seen.count(seen.hurt, name)}
 
 
 def valleys(society: Society) -> dict[str, dict[str, float]]:
@@ -61,32 +62,38 @@ def valleys(society: Society) -> dict[str, dict[str, float]]:
     }
 
 
-def trial(case: Case) -> Arms:
+def second_lives(case: Case, name: str) -> Arms:
     def another_world() -> Society:
         """It holds nobody from whom a word could be learnt again, and home is somewhere else."""
-        return Society(case.world({"robots": 0, "body.born_in": ["east"]}), case.seed + ELSEWHERE)
+        return Society(empty, case.seed + ELSEWHERE)
 
-    life, span = case.life(), case.ticks // 10
-    home, words = life.middle(), Language(life.early).table[NAME]
-    saved = minds_of(home)[NAME].copy()
-    home.world.leave(NAME)
-    home.skip(span)
-    arms = {"later": second_life(home.copy(), brought_back(saved), words, span)}
+    empty = case.world({"robots": 0, "body.born_in": ["east"]})
+    home, span = case.life().middle(), case.ticks // 10
+    saved = minds_of(home)[name].copy()
+    words = {kind: saved.word_for(looks) for kind, looks in looks_of(empty).items()}
+    home.world.leave(name)
+    arms = {"later": second_life(home.skip(span), name, brought_back(saved), words, span)}
 
-    minds = {arm: brought_back(saved, 0, **lost) for arm, lost in LOSSES.items()}
+    minds = {arm: brought_back(saved, 0, **LOSSES[arm]) for arm in (WHOLE, "weights alone")}
     minds |= {f"drift {drift}": brought_back(saved, drift) for drift in DRIFTS}
     limbo, cycled = another_world(), saved
     for cycle in range(1, max(CYCLES) + 1):
-        limbo.admit(NAME, cycled := brought_back(cycled, CYCLE_DRIFT))
+        limbo.admit(name, cycled := brought_back(cycled, CYCLE_DRIFT))
         limbo.skip(50)
         if cycle in CYCLES:
             minds[f"{cycle} cycles"] = brought_back(cycled)
-    minds["newborn"] = Mind(case.seed + ELSEWHERE, saved.settings)
-    arms |= {arm: second_life(another_world(), mind, words, span) for arm, mind in minds.items()}
-    return arms | {arm: arms[arm] | more for arm, more in valleys(life.middle()).items()}
+    minds["newborn"] = newborn(home, f"not-{name}")
+    return arms | {a: second_life(another_world(), name, m, words, span) for a, m in minds.items()}
 
 
-WHOLE, MOST = "another world", at_least(0.9)
+def trial(case: Case) -> Arms:
+    """One robot is hurt too seldom to count on, so several are restored in turn."""
+    lives = [second_lives(case, name) for name in case.world().founders[:ROBOTS]]
+    arms = {arm: averages([own[arm] for own in lives]) for arm in lives[0]}
+    return arms | {a: arms.get(a, {}) | more for a, more in valleys(case.life().middle()).items()}
+
+
+MOST = at_least(0.9)
 CURVES = [f"drift {drift}" for drift in DRIFTS] + [f"{cycle} cycles" for cycle in CYCLES]
 EXPERIMENT = Experiment(
     "A restored robot stays itself, and its activation and mode decide its valley.",

@@ -11,7 +11,7 @@ from numpy import mean, median
 from atron.lab.experiments import HIGHER, LOWER, Arms, Case, Experiment, Figure, at_least, at_most
 from atron.lab.experiments.case import Life
 from atron.lab.experiments.minds import minds_of
-from atron.lab.experiments.observation import Observation, average, observe
+from atron.lab.experiments.observation import average, averages, observe
 from atron.lab.experiments.speech.words import first_words, usage
 from atron.lab.experiments.worlds import CONTRAST, looks_of, random_kinds
 from atron.lab.statistics import difference, ratio
@@ -34,7 +34,7 @@ def schooling(society: Society, learners: list[str], ticks: int) -> dict[str, fl
     knew: dict[str, int] = {}
     first: dict[tuple[str, str], bool] = {}
     for poll in range(1, POLLS + 1):
-        seen: Observation = observe(society, ticks // POLLS)
+        seen = observe(society, ticks // POLLS)
         words = {name: [*map(mind.word_for, looks.values())] for name, mind in minds.items()}
         for name in learners:
             theirs = societys_words(words, name)
@@ -60,8 +60,7 @@ def learners(case: Case, suffix: str) -> dict[str, dict[str, float]]:
         joined = society.copy()
         joined.admit(name)
         births.append(schooling(joined, [name], half))
-    newcomer = {measure: average([own[measure] for own in births]) for measure in founders}
-    return {f"founders{suffix}": founders, f"newcomer{suffix}": newcomer}
+    return {f"founders{suffix}": founders, f"newcomer{suffix}": averages(births)}
 
 
 def succession(life: Life, span: int, interval: int) -> dict[str, float]:
