@@ -1,5 +1,6 @@
 """What faults have done to a run, as its log and its snapshots show."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,7 +9,7 @@ import orjson
 
 from atron.base.errors import AtronError
 from atron.monitor import log
-from atron.monitor.log import segments
+from atron.monitor.log import segments, tails
 from atron.monitor.log.lines import span
 from atron.protocol.senses import LONGEST_SLEEP
 from atron.robot.runtime.home import Home
@@ -17,10 +18,13 @@ from atron.runner.run_folder import RunFolder
 from atron.runner.run_scenario import RunScenario
 from atron.runner.society import Society
 
+ROUNDING = 0.02  # of two positions in the log
+
 
 class Findings(NamedTuple):
     ticks: int
     gaps: int
+    set_aside: int
     damage: list[str]
 
 
@@ -29,8 +33,10 @@ def audit(folder: RunFolder, exact: bool) -> Findings:
     damage: list[str] = []
     scenario = RunScenario.of(folder.config)
     twin = Society(scenario.first, scenario.seed) if exact else None
-    tick = gaps = 0
+    stride, tick, gaps = scenario.first.body.speed + ROUNDING, 0, 0
+    places: dict[str, list[float]] = {}
     lived: Counter[str] = Counter()
+    breaks: Counter[str] = Counter()
     for line in _lines(folder):
         record = orjson.loads(line)
         if record["kind"] == "header":
@@ -38,16 +44,27 @@ def audit(folder: RunFolder, exact: bool) -> Findings:
         if span(record)[0] != tick + 1:
             damage.append(f"in the log, tick {span(record)[0]} follows tick {tick}")
         tick = span(record)[1]
-        gaps += record["kind"] == "gap"
+        if record["kind"] == "gap":
+            gaps += 1
+            damage.append(f"the log lacks ticks {record['from']} to {tick}")
         if twin and log.encode(twin.step()) != line:
             damage.append(f"tick {tick} differs from that of an undisturbed run")
             twin = None
-        lived.update(record.get("robots", {}).keys() - set(record.get("absent", ())))
-        for event in record.get("events", ()):
-            if event["event"] == "absent":  # It may have slept through its last ticks.
-                lived[event["robot"]] -= LONGEST_SLEEP + 1
-    ages = {name: ticks - LONGEST_SLEEP - 1 for name, ticks in lived.items()}
-    return Findings(tick, gaps, damage + rejuvenated(folder, ages))
+        before, places = places, record.get("robots", {})
+        for name in before.keys() & places:
+            if (way := math.dist(before[name], places[name])) > stride:
+                damage.append(f"{name} jumps {way:.1f} units in tick {tick}")
+        lived.update(places.keys() - set(record.get("absent", ())))
+        breaks.update(e["robot"] for e in record.get("events", ()) if e["event"] == "absent")
+    # A mind counts its ticks as it wakes, so it may be that far off at each break, and at the end.
+    slack = {name: (breaks[name] + 1) * 2 * LONGEST_SLEEP for name in lived}
+    ages = {name: lived[name] - slack[name] for name in lived}
+    damage += rejuvenated(folder, ages)
+    for name in (name for name in lived if ages[name] > lived[name] + slack[name]):
+        damage.append(f"{name} has lived {lived[name]} ticks, but remembers {ages[name]}")
+    unmet = [*folder.path.glob(f"{tails.FOLDER}/[0-9]*.jsonl")]
+    damage += [f"the run has not met {path} again" for path in unmet if exact]
+    return Findings(tick, gaps, len(unmet), damage)
 
 
 def rejuvenated(folder: RunFolder, ages: dict[str, int]) -> list[str]:

@@ -29,11 +29,11 @@ def chaos(
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Start a society, SIGKILL and SIGSTOP its processes at random, and check the damage."""
+    """Start a society, kill, stop and cut its processes, files and network, and check the damage."""
     folder = out or Path(tempfile.mkdtemp(prefix="atron-chaos-"))
     with Progress(console=Console(stderr=True)) as bar:
         task = bar.add_task("faults", total=faults)
-        outcome = Chaos(folder, seed, robots, exact).wreak(
+        outcome = Chaos(folder, seed, robots, exact).run(
             faults, lambda done: bar.update(task, completed=done)
         )
     if as_json:
@@ -43,9 +43,9 @@ def chaos(
             print(f"{count:>6}  {fault}")
         print(
             f"{outcome.faults.total():,} faults in {outcome.ticks:,} ticks; "
-            f"{outcome.mid_write} in mid-write; {outcome.marked_gaps} marked gaps."
+            f"{outcome.mid_write} in mid-write; {outcome.set_aside} tails of the log set aside."
         )
-        sound = "No lost mind, no unmarked gap, no hang and no orphan."
+        sound = "No lost mind, no gap, no splice, no hang and no orphan."
         print(*outcome.damage or [sound], sep="\n")
     if outcome.damage:
         print(f"The run is in {folder}.", file=sys.stderr)
