@@ -21,8 +21,11 @@ from atron.base.storage import write_whole
 from atron.checks import audit
 from atron.checks.network import PrivateNetwork
 from atron.checks.power_cut import cut_files
-from atron.runner import admin, starting
+from atron.protocol.codec import ProtocolError
+from atron.protocol.controls import ask
+from atron.runner import starting
 from atron.runner.run_folder import RunFolder
+from atron.runner.supervisor import requests
 
 DEADLINE = 0.5  # seconds; some stops are shorter, and some longer
 EXACT_DEADLINE = 60.0
@@ -151,24 +154,20 @@ class Chaos:
         """Wait until the world ticks with every robot present, and the log keeps up."""
         while self._timers:
             self._timers.pop().join()
-        limit, first = time.monotonic() + HANG_SECONDS, None
+        limit, first = time.monotonic() + HANG_SECONDS, 0
         while time.monotonic() < limit and _lives(self._launcher):
             time.sleep(0.05)
             try:
-                status = admin.status(self.folder)
-            except AtronError:  # The log is still as the cut has left it.
+                world = ask(self.folder.keyring().invite("operator", "launcher"), "status", 0.5)
+                if self._network and not (self._remote and _lives(self._remote)):
+                    self._launch_remote()
+                if [*world.robots.values()] != ["present"] * self._robots:
+                    continue
+                pids, first = requests.ask(self.folder, "pids"), first or world.tick
+            except (AtronError, ProtocolError):
                 continue
-            if not status["world"]["pid"]:
-                continue
-            if self._network and not (self._remote and _lives(self._remote)):
-                self._launch_remote()
-            states = [robot["state"] for robot in status["robots"].values()]
-            if states != ["present"] * self._robots:
-                continue
-            first = status["tick"] if first is None else first
             if self.folder.logged() > first + 8:
-                parts = {part: status[part] for part in ("world", "monitor", "supervisor")}
-                self._pids = {name: it["pid"] for name, it in (parts | status["robots"]).items()}
+                self._pids = pids.pop("robots") | pids
                 self._pids["launcher"] = self._launcher.pid
                 if self._remote:
                     self._pids[f"r{self._robots}"] = self._remote.pid

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 import sys
 import tempfile
 from pathlib import Path
@@ -29,7 +30,8 @@ def chaos(
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Start a society, kill, stop and cut its processes, files and network, and check the damage."""
+    """Start a society, strike its processes, files and network at random, and check the damage."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Its society must end with it.
     folder = out or Path(tempfile.mkdtemp(prefix="atron-chaos-"))
     with Progress(console=Console(stderr=True)) as bar:
         task = bar.add_task("faults", total=faults)
