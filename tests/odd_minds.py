@@ -67,3 +67,20 @@ class Burglar(Counter):
         except OSError:
             return False
         return True
+
+
+class Napper(Counter):
+    """It has an `age` of its own, keeps a file in its home, and pauses once for NAP seconds."""
+
+    age = "old"
+
+    def step(self, percept):
+        if self.count == 5:
+            Path(os.environ["ATRON_HOME"], "nap").write_text("begun")
+            time.sleep(float(os.environ.get("NAP", 0)))
+        return super().step(percept)
+
+
+class Wordy(Counter):
+    def save(self):
+        return str(self.count)

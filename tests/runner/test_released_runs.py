@@ -1,0 +1,54 @@
+"""Runs that release 0.1.0 made, each beside what that release read from it (NAME.json)."""
+
+import json
+import tarfile
+
+import pytest
+from societies import TESTS, lines
+
+import atron
+from atron.monitor.log import Log
+from atron.monitor.measures.summary import Measures
+from atron.monitor.web.report import write_report
+from atron.robot.portrait import portrait
+from atron.robot.snapshot import Snapshot
+
+RUNS = [f"{way}-{end}" for way in ("processes", "in-process") for end in ("stopped", "killed")]
+
+
+@pytest.fixture(params=RUNS)
+def run(request, tmp_path):
+    with tarfile.open(TESTS / "stored/runs-0.1.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    return tmp_path / request.param
+
+
+def test_it_opens_with_every_word_worth_and_tick(run):
+    then = json.loads(run.with_suffix(".json").read_text())
+    measures = Measures(Log(run).header)
+    for record in Log(run).records():
+        measures.add(record)
+    assert {key: measures.summary()[key] for key in then["summary"]} == then["summary"]
+    for name, mind in then["minds"].items():
+        now = portrait(Snapshot.read(run / "robots" / name / "snapshot.atron"))
+        assert (now["tick"], now["age"]) == (mind["tick"], mind["age"])
+        assert now["state"]["worth"][: len(mind["worth"])] == mind["worth"]
+        assert now["claims"] == mind["claims"]
+        for key in "words", "weights", "dispositions", "activation":
+            assert now[key] == mind["inspect"][key]
+    assert int(Snapshot.read(run / "robots/r3/snapshot.atron").saved) > 600
+    write_report(run, run / "report.html")
+    assert "r3" in (run / "report.html").read_text()
+    assert len(atron.tables(run)["utterances"]) == then["summary"]["said"]
+
+
+def test_it_resumes_and_forks_as_the_release_went_on(run):
+    """The killed runs have 20 ticks more than the stopped ones, which these must now make."""
+    longest = lines(run.with_name("processes-killed"))
+    if "stopped" in run.name:
+        made = atron.fork(run, run.with_name("branch"), at=1000, ticks=1130)
+        assert lines(made.folder)[:1120] == longest
+    assert atron.resume(run, ticks=1130).summary["ticks"] == 1130
+    assert lines(run)[:1120] == longest
+    assert not (run / "set-aside").exists()
+    assert int(Snapshot.read(run / "robots/r3/snapshot.atron").saved) > 600
