@@ -88,9 +88,10 @@ def test_in_process_stops_at_the_disk_reserve_and_goes_on(tmp_path, monkeypatch)
         return real(path)._replace(free=2**40 * (RunFolder(path).logged() < 1000))
 
     real = shutil.disk_usage
-    with monkeypatch.context() as patch, pytest.raises(atron.AtronError, match="nearly full"):
-        patch.setattr(shutil, "disk_usage", usage)
+    monkeypatch.setattr(shutil, "disk_usage", usage)
+    with pytest.raises(atron.AtronError, match="nearly full"):
         atron.run(robots=1, ticks=1100, out=tmp_path, in_process=True)
+    monkeypatch.undo()
     assert len(lines(tmp_path)) == 1000
     atron.resume(tmp_path)
     assert lines(tmp_path) == undisturbed(1100, robots=1)
