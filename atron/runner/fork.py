@@ -69,8 +69,9 @@ def _choose(trunk: RunFolder, minds: Minds, at: int | None) -> Point:
     def usable(tick: int) -> Point | None:
         with contextlib.suppress(DamagedError):
             checkpoint, line = checkpoints.read(tick), next(Log(trunk.path).lines(tick))[1]
-            answered = {} if trunk.config.in_process else Replay(trunk.world, tick).answered
-            point = Point(tick, Position(tick, 0), answered)
+            point = Point(tick, Position(tick, 0), {})
+            if not trunk.config.in_process:
+                point = Point.of(Replay(trunk.world, tick))
             return point if (not line or checkpoint.fits(line)) and minds.fit(point) else None
         return None
 
@@ -106,7 +107,7 @@ def _copy_past(trunk: RunFolder, folder: RunFolder, minds: Minds, point: Point) 
             shutil.copy(theirs.path(tick), ours.path(tick))
     last = next(Log(folder.path).records(at))
     for name, past in minds.pasts.items():
-        if point.answered.get(name) and (origin := minds.origin(name, point)):
+        if name in point.answered and (origin := minds.origin(name, point)):
             origin = origin.model_copy(update={"run": folder.config.run})
             past.home.copy_to(Home(folder.home(name)), origin, at)
         if name in last.get("absent", ()) and _stays_down(trunk, name, at):

@@ -8,7 +8,7 @@ makes the later ticks again. The log's tail is kept until it has been met (monit
 import contextlib
 from collections import deque
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from atron.base.errors import AtronError
 from atron.base.process import say
@@ -32,7 +32,14 @@ class Point(NamedTuple):
 
     tick: int
     position: Position
-    answered: Mapping[str, int]  # for each robot, the last percept that its mind must have lived
+    answered: Mapping[
+        str, int
+    ]  # for each robot that is born, the last percept that its mind must have lived
+
+    @classmethod
+    def of(cls, replay: Replay) -> Self:
+        world = replay.world
+        return cls(world.tick, replay.position, dict.fromkeys(world.names, 0) | replay.answered)
 
 
 BEGINNING = Point(0, Position(0, 0), {})
@@ -100,7 +107,7 @@ def points(folder: RunFolder) -> Iterator[Point]:
 def _after(replay: Replay, log: Log, limit: float) -> deque[Point]:
     """The last points of a replay. It ends where it leaves the log, or a later checkpoint."""
     world, lines = replay.world, log.lines(replay.world.tick + 1)
-    found = deque([Point(world.tick, replay.position, dict(replay.answered))], 4 * CHECKPOINT_TICKS)
+    found = deque([Point.of(replay)], 4 * CHECKPOINT_TICKS)
     later, sure = set(replay.checkpoints.ticks()), world.tick
     for stepped in replay:
         world = replay.world
@@ -115,7 +122,7 @@ def _after(replay: Replay, log: Log, limit: float) -> deque[Point]:
                 if not replay.checkpoints.read(world.tick).fits(line_of(world.record())):
                     return deque(point for point in found if point.tick <= sure)
                 sure = world.tick
-        found.append(Point(world.tick, replay.position, dict(replay.answered)))
+        found.append(Point.of(replay))
     return found
 
 
@@ -136,7 +143,7 @@ class Minds:
         self._unkept: dict[str, list[tuple[int, int]]] = {}
 
     def fit(self, point: Point) -> bool:
-        return all(not point.answered.get(name) or self.origin(name, point) for name in self.pasts)
+        return all(name not in point.answered or self.origin(name, point) for name in self.pasts)
 
     def origin(self, name: str, point: Point) -> Snapshot | None:
         """The snapshot from which a mind's diary leads to the point."""
@@ -148,7 +155,7 @@ class Minds:
         if not (names := [name for name, past in self.pasts.items() if past.is_lost]):
             return []
         head = next(points(self._folder), point)
-        return [name for name in names if head.answered.get(name)]
+        return [name for name in names if name in head.answered]
 
     def give_up(self, name: str) -> None:
         del self.pasts[name]

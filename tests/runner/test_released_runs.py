@@ -23,12 +23,22 @@ def run(request, tmp_path):
     return tmp_path / request.param
 
 
+def assert_counts_every_percept(run):
+    """The user's mind, that is."""
+    counter = Snapshot.read(run / "robots/r3/snapshot.atron")
+    woken = sum("r3" in tick["woke"] for tick in Log(run).ticks(1, counter.tick))
+    assert int(counter.saved) == woken > 400
+
+
 def test_it_opens_with_every_word_worth_and_tick(run):
     then = json.loads(run.with_suffix(".json").read_text())
     measures = Measures(Log(run).header)
     for record in Log(run).records():
         measures.add(record)
-    assert {key: measures.summary()[key] for key in then["summary"]} == then["summary"]
+    summary, words = measures.summary(), then["summary"].pop("words")
+    del then["summary"]["common_words"]  # Both were of the last quarter, and are now of all ticks.
+    assert {key: summary[key] for key in then["summary"]} == then["summary"]
+    assert all(words[name].items() <= summary["words"][name].items() for name in words)
     for name, mind in then["minds"].items():
         now = portrait(Snapshot.read(run / "robots" / name / "snapshot.atron"))
         assert (now["tick"], now["age"]) == (mind["tick"], mind["age"])
@@ -36,8 +46,8 @@ def test_it_opens_with_every_word_worth_and_tick(run):
         assert now["claims"] == mind["claims"]
         for key in "words", "weights", "dispositions", "activation":
             assert now[key] == mind["inspect"][key]
-    assert int(Snapshot.read(run / "robots/r3/snapshot.atron").saved) > 600
-    write_report(run, run / "report.html")
+    assert_counts_every_percept(run)
+    write_report([Log(run)], run / "report.html")
     assert "r3" in (run / "report.html").read_text()
     assert len(atron.tables(run)["utterances"]) == then["summary"]["said"]
 
@@ -51,4 +61,4 @@ def test_it_resumes_and_forks_as_the_release_went_on(run):
     assert atron.resume(run, ticks=1130).summary["ticks"] == 1130
     assert lines(run)[:1120] == longest
     assert not (run / "set-aside").exists()
-    assert int(Snapshot.read(run / "robots/r3/snapshot.atron").saved) > 600
+    assert_counts_every_percept(run)

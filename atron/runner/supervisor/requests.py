@@ -47,6 +47,7 @@ def serve_one(listener: socket.socket, folder: RunFolder, supervisor: object) ->
             except AtronError as error:
                 answer = {"refused": str(error)}
             line.sendall(msgpack.packb(answer, **_ANY_NAME))
+            line.shutdown(socket.SHUT_RDWR)  # A robot that was forked meanwhile holds it open.
 
 
 def ask(folder: RunFolder, method: str, *arguments: Any, patience: float = 60) -> Any:
