@@ -8,4 +8,4 @@ import polars as pl
 import atron
 
 table = atron.sweep(vary={"channel": ["open", "scrambled", "muted"]}, seeds=4, ticks=4000)
-print(table.group_by("channel", maintain_order=True).agg(pl.col("lexicon_score").mean()))
+print(table.group_by("channel", maintain_order=True).agg(pl.mean("agreement", "lexicon_score")))

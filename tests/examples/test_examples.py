@@ -34,14 +34,16 @@ def test_the_tutorial_runs_and_finds_what_it_says(tmp_path):
     told = shell("".join(script), tmp_path)
 
     means = pl.read_csv(tmp_path / "hearing/summary.csv")
-    late = means.filter(ticks=10_000)
-    assert late["lexicon_score"].is_sorted()
-    assert late["lexicon_score_high"][0] < late["lexicon_score_low"][-1]
-    control = pl.read_csv(tmp_path / "control/summary.csv")
-    assert control["lexicon_score_high"].max() < means["lexicon_score_low"][-1] / 2
+    late = means.filter(tick=10_000)
+    assert late["agreement"].is_sorted()
+    assert late["agreement_high"][0] < late["agreement_low"][-1]
+    control = pl.read_csv(tmp_path / "control/summary.csv").filter(channel="scrambled")
+    assert control["agreement_high"].item() < 3 / 32
+    assert pl.read_csv(tmp_path / "worlds/effects.csv")["agreement_low"].item() > 0
     rows = pl.read_csv(tmp_path / "hearing/results.csv")
-    row = rows.filter(pl.col("body.hearing") == 10, ticks=5000, seed=1)
-    assert f"Lexicon score {row['lexicon_score'].item():.2f}" in told
+    row = rows.filter(pl.col("body.hearing") == 10, tick=5000, seed=1)
+    assert re.search(rf"Agreement +{row['agreement'].item():.2f}", told)
+    assert "listeners" in told
     assert (tmp_path / "hearing/plot.png").exists()
 
 
