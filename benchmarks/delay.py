@@ -43,7 +43,7 @@ class Relay:
             for source in select.select([self._listener, *self._other_end], [], [], wait)[0]:
                 if source is self._listener:
                     self._accept()
-                elif received := source.recv(2**16):
+                elif received := _read(source):
                     self._held.append(
                         (time.perf_counter() + delay, self._other_end[source], received)
                     )
@@ -51,13 +51,22 @@ class Relay:
                     del self._other_end[source]
             while self._held and self._held[0][0] <= time.perf_counter():
                 _, target, received = self._held.popleft()
-                target.sendall(received)
+                with contextlib.suppress(ConnectionError):
+                    target.sendall(received)
 
     def _accept(self):
-        ends = self._listener.accept()[0], socket.create_connection(("127.0.0.1", self._world))
+        try:
+            ends = self._listener.accept()[0], socket.create_connection(("127.0.0.1", self._world))
+        except ConnectionRefusedError:  # The world does not listen yet, and the robot tries again.
+            return
         for one, other in ends, ends[::-1]:
             one.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             self._other_end[one] = other
+
+
+def _read(source):
+    with contextlib.suppress(ConnectionError):
+        return source.recv(2**16)
 
 
 def two_free_ports():

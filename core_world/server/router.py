@@ -11,6 +11,7 @@ import zmq
 
 from atron.base.errors import AtronError
 from atron.core_world.server.connections import Connections, hang_up
+from atron.core_world.server.flooding import Ban
 from atron.core_world.server.sessions import Outgoing, Probe, Sessions
 from atron.protocol.codec import ProtocolError, pack, unpack
 from atron.protocol.controls import LARGEST_ANSWER, Request, read_request
@@ -41,7 +42,7 @@ class Router:
         socket.rcvtimeo = int(LONGEST_WAIT * 1000)
         self._recv, self._send, self._get = socket.recv, socket.send, socket.get
         self.connections = Connections(socket, self.publisher)
-        self._cut: set[bytes] = set()  # the sessions that it has hung up on
+        self._cut: set[tuple[bytes, Ban | None]] = set()  # whom it has hung up on, and why
         self._next_spin = 0.0
 
     def __enter__(self) -> Self:
@@ -79,7 +80,7 @@ class Router:
             self._serve()
 
     def collect(self) -> bool:
-        """Serve messages until no act is due, or for about `LONGEST_WAIT`. True if a due one came."""
+        """Serve messages until no act is due, or for `LONGEST_WAIT`. True if a due one came."""
         due = self._sessions.due
         before, now = len(due), monotonic()
         end = now + LONGEST_WAIT
@@ -131,8 +132,9 @@ class Router:
         frame = self._socket.recv(copy=False)
         role, name = self._keyring.holder(str(frame.get("User-Id"))) or ("", "")
         ban = self._sessions.floods.ban_of(name, now) if role == "robot" else None
-        if (not role or (ban and now >= ban.since + BAN_NOTICE)) and session not in self._cut:
-            self._cut.add(session)
+        unwanted = not role or (ban and now >= ban.since + BAN_NOTICE)
+        if unwanted and (session, ban) not in self._cut:  # Later the descriptor may be another's.
+            self._cut.add((session, ban))
             with contextlib.suppress(zmq.ZMQError):
                 hang_up(int(frame.get(zmq.SRCFD)))
         return role, name, frame.bytes

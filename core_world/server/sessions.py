@@ -149,7 +149,7 @@ class Sessions:
         return self._greet(rival, name)
 
     def time_out(self, name: str, seconds: float, now: float) -> Outgoing:
-        """A robot has not answered within its deadline. One that is often late waits ever longer."""
+        """A robot has missed its deadline. One that often does waits ever longer to return."""
         peer = self._peers[name]
         peer.misses = peer.misses + 1 if peer.acts < TRUSTED_AFTER else 1
         penalty = min(LONGEST_PENALTY, seconds * (2 ** min(peer.misses - 1, 20) - 1))

@@ -9,7 +9,7 @@ import zmq
 from atron.base.process import Signalled, pulse, say
 from atron.protocol.codec import ProtocolError
 from atron.protocol.keys import Invitation
-from atron.protocol.messages import Refusal, to_robot
+from atron.protocol.messages import to_robot
 from atron.protocol.sockets import LARGEST_FRAME, connect, new_session
 from atron.robot.runtime.session import Responder, RobotSession
 
@@ -55,7 +55,7 @@ class Client:
         """Leave the world at once. It waits a moment for the answer, so that the message is out."""
         self._send_if_able(self._session.goodbye())
         with suppress(zmq.Again, ProtocolError):
-            while not isinstance(to_robot(self._recv()), Refusal):
+            while getattr(to_robot(self._recv()), "code", None) != "absent":
                 pass
 
     def close(self) -> None:
