@@ -1,5 +1,7 @@
 """What share of committed speakers overturns a settled word?"""
 
+from itertools import product
+
 import matplotlib.pyplot as plt
 import polars as pl
 
@@ -8,35 +10,38 @@ from atron.robot.mind import Mind
 
 
 class Committed(Mind):
-    """It lives as any robot does, but calls a lion by `word`, whatever the others say."""
+    """It lives as any robot does, but calls nuts by `word`, whatever the others say."""
 
     def step(self, percept):
         act = super().step(percept)
-        is_lion = act.word is not None and act.word == self.word_for("ACF")
-        return act._replace(word=self.word) if is_lion else act
+        is_nuts = act.word is not None and act.word == self.word_for("BF")
+        return act._replace(word=self.word) if is_nuts else act
 
 
-def study(counts=(0, 1, 2, 3, 5, 8), seeds=range(100, 110), ticks=15_000):
+def study(counts=(0, 1, 2, 3, 5, 8), seeds=range(100, 108), ticks=15_000):
     rows = []
-    for seed in seeds:
-        settled = atron.society(seed=seed, settings={"robots": 20}).skip(ticks)
-        used = settled.summary()["common_words"].values()
-        new = max(range(32), key=lambda word: min((word ^ old).bit_count() for old in used))
+    for rule, seed in product(["matrix", "contrast"], seeds):
+        settled = atron.society(None, seed, {"robots": 20, "mind.speech": rule}).skip(ticks)
+        old = settled.summary()["common_words"]
+        new = max(range(32), key=lambda word: min((word ^ w).bit_count() for w in old.values()))
         for count in counts:
             society, names = settled.copy(), list(settled.minds)
             for name in names[:count]:
-                mind = Committed.from_saved(society.minds[name].save())
+                society.admit(name, mind := Committed.from_saved(society.minds[name].save()))
                 mind.word = new
-                society.admit(name, mind)
-            minds = society.skip(ticks).minds
-            won = [minds[name].word_for("ACF") == new for name in names[count:]]
-            rows.append({"committed": count / 20, "converted": sum(won) / len(won)})
-    runs = pl.DataFrame(rows).with_columns(overturned=pl.col("converted") > 0.5)
-    means = runs.group_by("committed", maintain_order=True).mean()
+            society.skip(ticks)
+            words = pl.Series([society.minds[name].word_for("BF") for name in names[count:]])
+            rows.append((rule, count / 20, (words == old["nuts"]).mean(), (words == new).mean()))
+    runs = pl.DataFrame(rows, ["rule", "committed", "old word", "new word"], orient="row")
+    runs = runs.with_columns(overturned=pl.col("new word") > 0.5)
+    means = runs.group_by("rule", "committed", maintain_order=True).mean()
+
     axes = plt.figure(figsize=(6, 4), layout="constrained").add_subplot()
-    axes.plot(runs["committed"], runs["converted"], "o", alpha=0.2, color="C0")
-    axes.plot(means["committed"], means["converted"], color="C0")
-    axes.set(xlabel="share of committed speakers", ylabel="share of the others with their word")
+    for (rule,), own in means.group_by("rule", maintain_order=True):
+        (line,) = axes.plot(own["committed"], own["new word"], "o-", label=f"{rule}: new word")
+        axes.plot(own["committed"], own["old word"], ":", c=line.get_c(), label=f"{rule}: old word")
+    axes.set(xlabel="share of committed speakers", ylabel="share of the others that say it")
+    axes.legend()
     plt.savefig("minority.png")
     return means
 

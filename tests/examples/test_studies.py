@@ -30,7 +30,8 @@ def test_consensus_is_followed_in_each_population(study):
 
 def test_a_word_is_overturned_by_a_committed_majority_and_not_by_itself(study):
     table = study("minority", counts=(0, 14), seeds=[0], ticks=4000)
-    assert table["overturned"].to_list() == [0, 1]
+    assert table.filter(rule="contrast")["overturned"].to_list() == [0, 1]
+    assert table.filter(rule="matrix", committed=0)["new word"].item() == 0
 
 
 def test_the_naming_game_brings_agreement(study):
