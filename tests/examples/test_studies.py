@@ -41,5 +41,5 @@ def test_the_naming_game_brings_agreement(study):
 
 def test_short_lives_cost_agreement(study):
     table = study("generations", lifetimes=(0, 400), seeds=[0], ticks=4000)
-    lasting, brief = table.group_by("generations.lifetime", maintain_order=True).mean()["agreement"]
+    lasting, brief = table.filter(table["mind.speech"] == "contrast")["agreement"]
     assert lasting > brief
