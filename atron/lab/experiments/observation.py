@@ -82,7 +82,7 @@ class Observation:
 
     @property
     def harm_per_food(self) -> float:
-        return harm_per_food(len(self.hurt), len(self.gathered))
+        return float(harm_per_food(len(self.hurt), len(self.gathered)))
 
     @cached_property
     def harmful(self) -> np.ndarray:
@@ -120,7 +120,7 @@ class Observation:
 
     def row(self, ticks: np.ndarray) -> np.ndarray:
         """The rows of the positions at these ticks."""
-        return ticks - self.start - 1
+        return np.asarray(ticks - self.start - 1)
 
     @property
     def _middles(self) -> np.ndarray:

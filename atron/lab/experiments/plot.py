@@ -34,12 +34,15 @@ def plot_arms(title: str, groups: Mapping[str, Columns]) -> bytes:
                 panels[measure][arm][group] = values
     colours = {group: f"C{number}" for number, group in enumerate(groups) if groups[group]}
     columns = max(1, min(len(panels), COLUMNS)) if len(panels) != COLUMNS + 1 else 2
-    rows = -(-len(panels) // columns)
-    height = 0.9 + 0.32 * max(map(len, panels.values()), default=0)
+    arms_down = [len(panel) for panel in panels.values()] or [0]
+    heights = [
+        0.9 + 0.32 * max(arms_down[n : n + columns]) for n in range(0, len(arms_down), columns)
+    ]
     width = max(6.5, 4 * columns)
-    figure = Figure((width, 1.1 + rows * height), layout="constrained")
-    for number, (measure, panel) in enumerate(panels.items(), 1):
-        _draw(figure.add_subplot(rows, columns, number), measure, panel, colours)
+    figure = Figure((width, 1.1 + sum(heights)), layout="constrained")
+    grid = figure.add_gridspec(len(heights), columns, height_ratios=heights)
+    for number, (measure, panel) in enumerate(panels.items()):
+        _draw(figure.add_subplot(grid[number]), measure, panel, colours)
     how = "A dot for each run, and the mean with its 95% interval"
     heading = f"{textwrap.fill(title, int(12 * width))}\n{how}"
     figure.suptitle(heading, fontsize="medium", parse_math=False)

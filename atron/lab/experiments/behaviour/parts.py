@@ -39,7 +39,7 @@ PARTS = {
     "hindsight": switch("hindsight", FLUENCY, HIGHER),
     "companionship": switch("companionship", FIRST_HURTS, LOWER),
     "imitation": switch("imitation", FIRST_BITES, HIGHER),
-    "extinction": Part({}, {"mind.extinction": 0}, FIRST_BITES, HIGHER),
+    "extinction": Part({"mind.extinction": 0.04}, {"mind.extinction": 0}, FIRST_BITES, HIGHER),
     "World Image": switch("world_image", GIFTS, HIGHER),
 }
 
@@ -65,9 +65,10 @@ def clones(case: Case) -> Life:
 
 
 def trial(case: Case) -> Arms:
-    arms = {"whole": measures(case.life()), "clones": measures(clones(case))}
+    lives = {"whole": case.life(), "clones": clones(case)}
+    arms = {arm: {HARM: life.late.harm_per_food} for arm, life in lives.items()}
     for name, part in PARTS.items():
-        for arm, settings in (name, part.present), (f"no {name}", part.absent):
+        for arm, settings in (f"with {name}", part.present), (f"without {name}", part.absent):
             every = measures(case.life(settings))
             arms[arm] = {measure: every[measure] for measure in (HARM, part.measure)}
     return arms
@@ -75,7 +76,10 @@ def trial(case: Case) -> Arms:
 
 def figures(name: str, part: Part) -> list[Figure]:
     """A score is compared by its difference, and all else by its ratio."""
-    by, pair = difference if part.measure == FLUENCY else geometric, (name, f"no {name}")
+    by, pair = (
+        difference if part.measure == FLUENCY else geometric,
+        (f"with {name}", f"without {name}"),
+    )
     own = Figure(f"{name}: {part.measure}", by, part.measure, pair, part.toward)
     return (
         [own] if part.measure == HARM else [own, Figure(f"{name}: {HARM}", geometric, HARM, pair)]

@@ -41,7 +41,7 @@ def habits(seen: Observation) -> dict[str, float]:
     return {
         GIFTS: 1000 * len(seen.gave) / seen.ticks,
         ABROAD: average(abroad),
-        REFUGES: sum(fled for fled, _ in visits),
+        REFUGES: len([fled for fled, _ in visits if fled]),
         THANKS: average([gave for fled, gave in visits if fled]),
         CALM: average([gave for fled, gave in visits if not fled]),
         AGAIN: average(again),

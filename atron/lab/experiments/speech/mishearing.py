@@ -24,7 +24,7 @@ def decoding(life: Life) -> dict[str, float]:
         meanings = [mind.meaning_of(word) for word in range(WORDS)]
         for kind, looks in spoken.looks.items():
             word = spoken.common.get(kind)
-            near = [None]
+            near: list[str | None] = [None]
             if word is not None:
                 near = [meant for w, meant in enumerate(meanings) if bits_apart(w, word) == 1]
             exact.append(word is not None and meanings[word] == looks)

@@ -27,9 +27,11 @@ def chains(seen: Observation) -> dict[str, float]:
         heard[hearer].append((tick, rows[tick, speaker]))
         hearers[rows[tick, speaker]].add(hearer)
 
-    origin, links, bits, reach, beyond = {}, {}, [], [], []
+    origin: dict[int, int] = {}
+    links: dict[int, int] = {}
+    bits, reach, beyond = [], [], []
     at = seen.robots[seen.row(said["tick"]), said["robot"]]
-    relays = (~said["sighted"]).nonzero()[0]
+    relays = (~said["sighted"]).nonzero()[0].tolist()
     for row in relays:
         tick, own = said["tick"][row], heard[said["robot"][row]]
         before = bisect_left(own, (tick, 0)) - 1

@@ -12,7 +12,7 @@ import numpy as np
 from numpy import mean
 
 from atron.lab.experiments import HIGHER, LOWER, Arms, Case, Experiment, Figure, at_least, at_most
-from atron.lab.experiments.case import Changes
+from atron.lab.experiments.case import Changes, Life
 from atron.lab.experiments.observation import Observation, average, observe
 from atron.lab.experiments.speech.words import AGREEMENT, Language
 from atron.lab.statistics import difference, ratio
@@ -64,14 +64,12 @@ def trial(case: Case) -> Arms:
     case = case.elsewhere("two-villages")
     world = case.world()
     (far,), (x, y) = world.river.crossings, (60, world.villages["west"].at[1])
-    fords = {
-        f"ford {detour} away": {
-            "river.crossings": [far.model_dump(), {"at": (x, y + detour), "radius": 9}]
-        }
-        for detour in DETOURS
-    }
-    lives = {arm: (case.life(), change) for arm, change in ({"divided": {}} | fords).items()}
-    lives |= {"open field": (case.life(), OPEN_FIELD), "never divided": (case.life(OPEN_FIELD), {})}
+    lives: dict[str, tuple[Life, Changes]] = {"divided": (case.life(), {})}
+    for detour in DETOURS:
+        fords = [far.model_dump(), {"at": (x, y + detour), "radius": 9}]
+        lives[f"ford {detour} away"] = case.life(), {"river.crossings": fords}
+    lives["open field"] = case.life(), OPEN_FIELD
+    lives["never divided"] = case.life(OPEN_FIELD), {}
     return {
         arm: dialects(life.early, observe(life.middle(change), case.ticks // 2, track=True))
         for arm, (life, change) in lives.items()
