@@ -39,7 +39,7 @@ PARTS = {
     "hindsight": switch("hindsight", FLUENCY, HIGHER),
     "companionship": switch("companionship", FIRST_HURTS, LOWER),
     "imitation": switch("imitation", FIRST_BITES, HIGHER),
-    "extinction": Part({"mind.extinction": 0.04}, {"mind.extinction": 0}, FIRST_BITES, HIGHER),
+    "extinction": Part({}, {"mind.extinction": 0}, FIRST_BITES, HIGHER),
     "World Image": switch("world_image", GIFTS, HIGHER),
 }
 
