@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from atron.robot.mind.mind import Mind, letters
-from atron.robot.mind.records import MIND
+from atron.robot.mind.records import MIND, stock_settings
 from atron.robot.mind.saved import unpack
 from atron.robot.mind.settings import STOCK_RULES, MindSettings
 from atron.robot.mind.settling import energy
@@ -71,7 +71,7 @@ def _described(settings: MindSettings, state: Any, words: list[int]) -> dict[str
         "known_steps": int(np.count_nonzero(state["links"] > 0)),
         "errand": ERRANDS[state["errand"]],
         "goal": [float(state["goal_x"]), float(state["goal_y"])],
-        "way": planned_way(state),
+        "way": planned_way(state, stock_settings(settings)),
         "own": {
             name: state[name].tolist()
             for name in state.dtype.names

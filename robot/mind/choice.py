@@ -3,19 +3,12 @@
 In order: flee, rest, go to what is wanted, run an errand for the body, else follow a whim.
 """
 
-import math
-
 from atron.base.jit import Record, kernel
-from atron.robot.mind.dispositions import PAIN, episode, weight
-from atron.robot.mind.errands import (
-    follow_whim,
-    from_home,
-    go_home,
-    home_range,
-    rest,
-)
-from atron.robot.mind.perception import apart
+from atron.robot.mind.dispositions import PAIN, episode, pass_night, weight
+from atron.robot.mind.dread import dread, list_dangers, wary_distance
+from atron.robot.mind.errands import follow_whim, go_home, home_near, leave_load, rest
 from atron.robot.mind.settings import PackedSettings
+from atron.robot.mind.shelter import faith_in_shelter, on_restful_ground
 from atron.robot.mind.spots import relieved
 from atron.robot.mind.state import (
     ALERT,
@@ -29,10 +22,12 @@ from atron.robot.mind.state import (
     NONE,
     RESTING,
     REVISITING,
+    SOUGHT,
     TRACES,
     State,
 )
-from atron.robot.mind.steering import dread, steer
+from atron.robot.mind.steering import steer, toward
+from atron.robot.mind.traces import apart, minded
 from atron.robot.mind.world_image import way_to
 
 FULL = 0.95
@@ -41,22 +36,19 @@ FULL = 0.95
 @kernel
 def choose(mind: State, settings: PackedSettings, felt: Record) -> None:
     """Set the mode, and the position to act on."""
-    if mind.mode == RESTING and rest(mind, felt):
+    pass_night(mind, settings, felt)
+    if mind.mode == RESTING and rest(mind, settings, felt):
         return
-    was = mind.mode
-    mind.mode = CALM
-    if mind.activation[AVOID] > settings.threshold:
-        in_danger = dread(mind, settings, felt.x, felt.y, -settings.danger) > 0
-        mind.mode = FLEEING if in_danger else ALERT
-    if was == FLEEING and mind.age - mind.startled < settings.flight * weight(mind, CAUTION):
-        mind.mode = FLEEING
+    list_dangers(mind, settings)
+    was, mind.mode = mind.mode, new_mode(mind, settings, felt)
     reflect(mind, settings, felt, was)
-
-    x, y, keen, known = felt.x, felt.y, 1.0, False
-    wanted = most_wanted(mind, settings, felt)
     if mind.mode == FLEEING:
-        keen = 0.0
-    elif wanted != NONE:
+        flee(mind, settings, felt)
+        return
+
+    keen, known = 1.0, False
+    wanted = most_wanted(mind, settings, felt)
+    if wanted != NONE:
         x, y = mind.traces[wanted].x, mind.traces[wanted].y
     else:
         if not go_home(mind, settings, felt):
@@ -65,12 +57,49 @@ def choose(mind: State, settings: PackedSettings, felt: Record) -> None:
         if mind.errand == HOMING:
             keen += (mind.age - mind.since) / settings.longing
     if known and settings.world_image:
-        way_x, way_y = way_to(mind, x, y)
-        known = dread(mind, settings, way_x, way_y, 0.0) == 0
+        way_x, way_y = way_to(mind, settings, x, y)
+        known = dread(mind, way_x, way_y) <= settings.boldness
         x, y = (way_x, way_y) if known else (x, y)
     if not known:
         mind.step_to = NONE
-    steer(mind, settings, felt, x, y, keen)
+    toward(mind, settings, felt, x, y, keen)
+
+
+@kernel
+def new_mode(mind: State, settings: PackedSettings, felt: Record) -> int:
+    startled = mind.age - mind.startled < settings.flight * weight(mind, CAUTION)
+    if mind.mode == FLEEING and startled:
+        return FLEEING
+    if mind.threat != NONE:
+        threat = mind.traces[mind.threat]
+        near = wary_distance(mind, settings) - settings.danger
+        if apart(felt.x, felt.y, threat.last_x, threat.last_y) < near:
+            return FLEEING
+    if mind.activation[AVOID] <= settings.threshold:
+        return CALM
+    return FLEEING if dread(mind, felt.x, felt.y) > settings.panic else ALERT
+
+
+@kernel
+def flee(mind: State, settings: PackedSettings, felt: Record) -> None:
+    """Away from the nearest feared thing, and toward a shelter that is near and has served."""
+    mind.step_to = NONE
+    east = south = 0.0
+    faith = faith_in_shelter(mind, settings)
+    x, y = home_near(mind, felt.x, felt.y)
+    distance = apart(felt.x, felt.y, x, y)
+    if on_restful_ground(mind, felt) and faith > 0.5:
+        mind.to_x, mind.to_y = x, y
+        return
+    if distance > 0:
+        nearness = max(0.0, 1 - distance / (settings.shelter_range * max(mind.sight, 1.0)))
+        pull = settings.shelter_weight * faith * nearness / distance
+        east, south = pull * (x - felt.x), pull * (y - felt.y)
+    if mind.threat != NONE:
+        x, y = mind.traces[mind.threat].last_x, mind.traces[mind.threat].last_y
+        push = settings.flight_weight / max(apart(felt.x, felt.y, x, y), 1e-9)
+        east, south = east + push * (felt.x - x), south + push * (felt.y - y)
+    steer(mind, settings, felt, east, south)
 
 
 @kernel
@@ -83,6 +112,8 @@ def reflect(mind: State, settings: PackedSettings, felt: Record, was: int) -> No
         mind.startled = mind.age
     if relieved(mind, felt) and mind.errand == HOMING:
         episode(mind, settings, GIVING, mind.age - mind.fed)
+    if was == FLEEING != mind.mode and on_restful_ground(mind, felt):
+        leave_load(mind, settings, felt)
 
     giving = weight(mind, GIVING)
     if felt.food > 0:
@@ -94,18 +125,20 @@ def reflect(mind: State, settings: PackedSettings, felt: Record, was: int) -> No
 
 @kernel
 def most_wanted(mind: State, settings: PackedSettings, felt: Record) -> int:
-    """The nearest trace that draws the robot and lies clear of dread, or NONE."""
-    wanted, least = NONE, math.inf
+    """The nearest trace that draws the robot and lies clear of dread, or NONE.
+
+    What was only heard of seems farther, the more often such calls have led to nothing.
+    """
+    wanted, least = NONE, settings.call_range
     for index in range(TRACES if felt.load < FULL else 0):
         trace = mind.traces[index]
-        if trace.urge > 0 and mind.age - trace.time < settings.desire_time:
+        if trace.urge > 0 and minded(mind, settings, trace):
             cost = apart(felt.x, felt.y, trace.x, trace.y) + (mind.age - trace.time) / 2
             if trace.entry == NONE:  # an unknown word
                 cost -= settings.unseen
             elif not trace.seen:
-                afar = from_home(mind, trace.x, trace.y) > home_range(mind, settings)
-                cost += math.inf if afar else settings.unseen
-            if cost < least and dread(mind, settings, trace.x, trace.y, -settings.danger) == 0:
+                cost = (cost + settings.unseen) / max(mind.trust[SOUGHT], 0.1)
+            if cost < least and dread(mind, trace.x, trace.y) <= settings.boldness:
                 wanted, least = index, cost
     if wanted != NONE and felt.blocked:
         mind.traces[wanted].urge = 0.0

@@ -8,10 +8,11 @@ has gone with one in sight than without:
 
 from atron.base.jit import Record, kernel
 from atron.protocol.senses import LONGEST_SLEEP
-from atron.robot.mind.perception import AT_HAND, apart
+from atron.robot.mind.perception import AT_HAND
 from atron.robot.mind.settings import PackedSettings
 from atron.robot.mind.state import NONE, RESTING, State, Trace
-from atron.robot.mind.world_memory import recognise, revalue, suppose
+from atron.robot.mind.traces import apart
+from atron.robot.mind.world_memory import forgive, recognise, revalue, suppose
 
 FASTEST = 1.2  # a robot that seems to have moved faster than this is another robot
 
@@ -23,7 +24,9 @@ def watch_others(mind: State, settings: PackedSettings, felt: Record, seen: int)
         mind.other_sensed = mind.age
     if felt.n_robots > 0:
         other = felt.robots[0]
-        mind.fellow = recognise(mind, settings, other.what)
+        stranger, mind.fellow = mind.fellow == NONE, recognise(mind, settings, other.what)
+        if stranger:
+            mind.fortune[1] -= settings.stranger_fear * settings.evidence
         watched = mind.other_seen == mind.age - mind.elapsed
         if watched and seen != NONE and settings.learning and settings.imitation:
             imitate(mind, settings, other, mind.traces[seen])
@@ -46,9 +49,11 @@ def imitate(mind: State, settings: PackedSettings, other: Record, thing: Trace) 
     moved = apart(other.x, other.y, mind.other_x, mind.other_y)
     if moved > FASTEST * mind.elapsed:
         return
-    distance = apart(other.x, other.y, thing.x, thing.y)
-    neared = apart(mind.other_x, mind.other_y, thing.x, thing.y) - distance
+    distance = apart(other.x, other.y, thing.last_x, thing.last_y)
+    neared = apart(mind.other_x, mind.other_y, thing.last_x, thing.last_y) - distance
     if moved > 0:
         suppose(mind, thing.entry, settings.imitation_rate * neared / moved)
     elif distance < AT_HAND:
         suppose(mind, thing.entry, settings.imitation_rate)
+        if thing.urge < 0 and thing.came_from == 0 and thing.entry != mind.fellow:
+            forgive(mind, settings, thing.entry)

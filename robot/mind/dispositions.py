@@ -1,18 +1,21 @@
 """Dispositions: five weights, all 1 at birth, that experience moves and that shape behaviour.
 
-    w ← w · exp(η · experience)        or, as the control,  w ← w + η · experience
+    w ← w · exp(η · experience),    by the rule that `mind.growth` names, and clamped to 0.1..10
 
-kept as logarithms and clamped to 0.1..10. An episode is an experience of -1 if it ranks among the
-most troublesome of its sort that the robot remembers, and else of +1. First experiences weigh
-most: the nth has η = η₀ / (1 + n / impressionable)².
+A robot's first episodes of each sort set what it expects. Each later one is an experience of +1 if
+it was less troublesome than most of those, and else of -1. The nth has
+η = max(floor, η₀ / (1 + n / impressionable)²), so youth weighs most and nothing is ever final.
+
+A night spent safely at home multiplies `home` by 1.1, and a dangerous one by 0.8.
 """
 
 import math
 
-from atron.base.jit import kernel
+from atron.base.jit import Record, kernel
+from atron.base.rng import uniform
 from atron.robot.mind.rules import steps
 from atron.robot.mind.settings import PackedSettings
-from atron.robot.mind.state import EPISODES, State
+from atron.robot.mind.state import EPISODES, FLEEING, HOME, RESTING, State
 
 LEAST, MOST = 0.1, 10.0
 PAIN = 1e9  # the trouble of an episode that ends in pain
@@ -32,16 +35,36 @@ def episode(mind: State, settings: PackedSettings, disposition: int, trouble: fl
         return
     mind.reflected[disposition] = mind.age
     count, troubles = mind.episodes[disposition], mind.troubles[disposition]
-    remembered, lighter = min(count, EPISODES), 0.5
-    for slot in range(remembered):
-        lighter += (troubles[slot] < trouble) + 0.5 * (troubles[slot] == trouble)
-    troubles[count % EPISODES] = trouble
     mind.episodes[disposition] += 1
     if count < settings.infancy:
+        troubles[count % EPISODES] = trouble
         return
 
-    experience = 1 if lighter / (remembered + 1) < settings.contentment else -1
+    remembered, lighter = min(int(settings.infancy), EPISODES), uniform(mind)
+    for slot in range(remembered):
+        lighter += (troubles[slot] < trouble) + 0.5 * (troubles[slot] == trouble)
+    rank = uniform(mind) if settings.coin else lighter / (remembered + 1)
     maturity = (count - settings.infancy) / settings.impressionable
-    rate = settings.disposition_rate / (1 + maturity) ** 2
-    new = steps.grow(mind, settings, weight(mind, disposition), rate * experience)
+    rate = max(settings.disposition_floor, settings.disposition_rate / (1 + maturity) ** 2)
+    move(mind, settings, disposition, rate if rank < settings.contentment else -rate)
+
+
+@kernel
+def pass_night(mind: State, settings: PackedSettings, felt: Record) -> None:
+    """Note what the night brings, and at dawn let it move `home`."""
+    if felt.night:
+        mind.slept |= mind.mode == RESTING
+        mind.disturbed |= mind.mode == FLEEING or felt.pain > 0
+    elif mind.slept or mind.disturbed:
+        safe, dangerous = math.log(settings.safe_night), math.log(settings.dangerous_night)
+        if settings.coin:  # with the odds that leave `home` where it is
+            mind.disturbed = uniform(mind) * (safe - dangerous) < safe
+        if settings.nights and settings.learning and settings.dispositions:
+            move(mind, settings, HOME, dangerous if mind.disturbed else safe)
+        mind.slept = mind.disturbed = False
+
+
+@kernel
+def move(mind: State, settings: PackedSettings, disposition: int, step: float) -> None:
+    new = steps.grow(mind, settings, weight(mind, disposition), step)
     mind.dispositions[disposition] = math.log(min(MOST, max(LEAST, new)))

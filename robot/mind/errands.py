@@ -9,15 +9,17 @@ import math
 from atron.base.jit import Record, kernel
 from atron.base.rng import jitter, uniform
 from atron.robot.mind.dispositions import episode, weight
-from atron.robot.mind.perception import apart
+from atron.robot.mind.dread import dread
 from atron.robot.mind.settings import PackedSettings
-from atron.robot.mind.spots import nearest_spot, relieved
+from atron.robot.mind.shelter import faith_in_shelter
+from atron.robot.mind.spots import SAME_SPOT, nearest_spot, relieved
 from atron.robot.mind.state import (
     APPROACH,
     COMPANY,
     CURIOSITY,
     FOLLOWING,
     FOOD,
+    GIVING,
     HOME,
     HOMING,
     LONG_AGO,
@@ -31,6 +33,7 @@ from atron.robot.mind.state import (
     WANDERING,
     State,
 )
+from atron.robot.mind.traces import apart
 
 ARRIVED = 0.5
 
@@ -75,14 +78,33 @@ def go_home(mind: State, settings: PackedSettings, felt: Record) -> bool:
 
 
 @kernel
+def leave_load(mind: State, settings: PackedSettings, felt: Record) -> None:
+    """After a flight into shelter it may step on the store there, or look for one farther in."""
+    giving = weight(mind, GIVING)
+    if settings.leaving_loads and felt.load > 0 and uniform(mind) < giving / (1 + giving):
+        x, y = home_near(mind, felt.x, felt.y)
+        slot = nearest_spot(mind, RELIEF, felt.x, felt.y)
+        store = mind.spots[RELIEF][max(slot, 0)]
+        if slot != NONE and apart(felt.x, felt.y, store.x, store.y) < SAME_SPOT:
+            x, y = store.x, store.y
+        set_out(mind, STRAYING, x, y, apart(felt.x, felt.y, x, y) + 1)
+
+
+@kernel
 def stray(mind: State, felt: Record, ticks: float) -> None:
     """After a failure, act at random for a while."""
     set_out(mind, STRAYING, felt.x + ticks * jitter(mind), felt.y + ticks * jitter(mind), ticks)
 
 
 @kernel
-def rest(mind: State, felt: Record) -> bool:
+def rest(mind: State, settings: PackedSettings, felt: Record) -> bool:
     """Stay until the stay is over. A spot that gives no rest any more is forgotten."""
+    if (
+        mind.threat != NONE
+        and mind.traces[mind.threat].came_from > 0
+        and faith_in_shelter(mind, settings) < 0.5
+    ):
+        return False
     if felt.fatigue > 0 and felt.fatigue >= mind.fatigue:
         slot = nearest_spot(mind, REST, felt.x, felt.y)
         if slot != NONE:
@@ -100,13 +122,17 @@ def follow_whim(mind: State, settings: PackedSettings, felt: Record) -> None:
     waiting = mind.errand == FOLLOWING and felt.n_robots > 0
     arrived = apart(felt.x, felt.y, mind.goal_x, mind.goal_y) < ARRIVED and not waiting
     if mind.age < mind.until:
-        if not (arrived or felt.blocked):
+        feared = dread(mind, mind.goal_x, mind.goal_y) > settings.boldness
+        if not (arrived or felt.blocked or (feared and mind.age - mind.since > settings.rethink)):
             return
         if mind.errand == STRAYING:
             stray(mind, felt, mind.until - mind.age)
             return
     end_whim(mind, settings, felt)
-    take_whim(mind, settings, felt)
+    for _ in range(int(settings.whims)):
+        take_whim(mind, settings, felt)
+        if dread(mind, mind.goal_x, mind.goal_y) <= settings.boldness:
+            break
 
 
 @kernel

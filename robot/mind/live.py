@@ -28,8 +28,8 @@ def live(mind: State, settings: PackedSettings, felt: Record) -> tuple[float, fl
         learn_ground(mind, felt)
         learn_spots(mind, felt)
         learn_way(mind, settings, felt)
-        if minded != NONE:
-            deepen(mind, settings, minded == seen, voice != NONE)
+        if mind.recalled != NONE:
+            deepen(mind, settings, minded == seen != NONE, voice != NONE)
 
     choose(mind, settings, felt)
     word = speak(mind, settings, felt, minded)

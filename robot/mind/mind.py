@@ -44,7 +44,7 @@ class Mind:
         self.state["chance"] = random.integers(2**63)
         self.state["weights"] = (leanings + leanings.T) / 2
         self.state["voice"] = random.normal(0, BIRTH_VOICE, self.state["voice"].shape)
-        self.state["fellow"] = NONE
+        self.state["fellow"], self.state["trust"] = NONE, 1
         self.state["spots"]["time"] = LONG_AGO
         restoring.forget_the_moment(self.state)
 

@@ -60,7 +60,7 @@ class Records:
 def records_for(settings: MindSettings) -> Records:
     """Loads the user's rules that `settings` name."""
     rules = users_rules(settings)
-    stock = pack(_numbers(settings) | {f"{step}_at": 0.0 for step in users.STEPS})
+    stock = stock_settings(settings)
     if not rules:
         return Records(MIND, stock, stock.dtype)
 
@@ -78,6 +78,11 @@ def records_for(settings: MindSettings) -> Records:
         for step, at in users.addresses(name, rule, visible_mind, visible_settings).items():
             packed[f"{step}_at"] = at
     return Records(mind, packed, stock.dtype)
+
+
+def stock_settings(settings: MindSettings) -> np.ndarray:
+    """The packed settings without a user's rule, which is not loaded."""
+    return pack(_numbers(settings) | {f"{step}_at": 0.0 for step in users.STEPS})
 
 
 def users_rules(settings: MindSettings) -> dict[str, Rule]:

@@ -64,7 +64,8 @@ def disturb(state: Any, jolt: float, drift: float) -> None:
 
 def forget_the_moment(state: Any) -> None:
     """Drop what was true only of the last moments."""
-    state["traces"]["time"] = state["echoes"]["time"] = LONG_AGO
+    state["traces"]["time"] = state["echoes"]["time"] = state["cries"]["time"] = LONG_AGO
+    state["traces"]["open"], state["threat"], state["crying"] = False, NONE, NONE
     state["other_seen"] = state["other_sensed"] = state["spoke"] = LONG_AGO
     state["place"] = state["step_to"] = state["underfoot"] = NONE
     state["recalled"] = state["last_word"] = state["last_meaning"] = NONE

@@ -73,7 +73,7 @@ class MeanSettings(Settings):
 
 
 class GrowthSettings(Settings):
-    relapse: Level = 0.0
+    relapse: Level = 0.04
     """The share of its way back to 1 that a disposition goes at each experience."""
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import ConfigDict, Field, JsonValue, model_validator
 
@@ -78,6 +78,22 @@ class MindSettings(
     """False learns no more places or steps; a step that fails is still given up."""
     dispositions: bool = True
     """False keeps every disposition at 1."""
+    experiences: Literal["lived", "coin"] = "lived"
+    """`coin` is a control: whether an episode or a night was good is drawn by lot."""
+    nights: bool = True
+    """False lets no night move `home`."""
+    trust: bool = True
+    """False believes every call and cry in full, whatever has followed them."""
+    sheltering: bool = True
+    """False never learns to run for a village."""
+    forgiving: bool = True
+    """False fears for life what has once hurt."""
+    leaving_loads: bool = True
+    """False never leaves a load in the village that it has fled into."""
+    actions: Literal["table", "associatron"] = "table"
+    """Where the World Image keeps the action of a step."""
+    stranger_fear: Level = 0.0
+    """Above 0, a newborn flees and cries at other robots until their company has done it good."""
 
     vigilance: float = Field(0.9, ge=0, lt=1)
     """ART-1's ρ. Above 5/6, each appearance has an entry of its own."""
@@ -109,7 +125,8 @@ class MindSettings(
     jolt: Amount = 0.5
     """The noise put into the activation of a restored mind."""
 
-    topic_distance: Span = 11.0
+    topic_share: Span = 1.3
+    topic_distance: Amount = 0.0
     """How far from a speaker its topic is looked for."""
     topic_time: Span = 70.0
     """The ticks over which a sight and a voice stop seeming to belong together."""
@@ -122,33 +139,67 @@ class MindSettings(
     likely_topic: Level = 0.25
     """A topic less likely than this is not learnt from."""
 
-    dread_time: Span = 400.0
+    dread_time: Span = 1000.0
     """The ticks for which the whereabouts of a feared thing is minded."""
     desire_time: Span = 55.0
     """The ticks for which the whereabouts of a wanted thing is minded."""
-    wariness: Span = 11.5
+    wariness: Amount = 0.0
     """The distance kept from a feared thing, before caution is added."""
-    hearsay: Amount = 4.0
+    hearsay: Amount = 0.0
     """The further distance kept from one that was only heard of."""
 
-    look_ahead: Amount = 6.0
+    berth: Amount = 1.2
+    sight_share: Amount = 1.0
+    caution_share: Amount = 0.03
+    margin_rise: Level = 0.2
+    margin_most: Amount = 0.8
+    margin_fall: Level = 0.02
+    reach_forgetting: Level = 0.02
+    same_thing: Amount = 1.2
+    same_heard: Amount = 0.9
+    meeting_gap: Amount = 16.0
+    relocation: Level = 0.5
+    plain_sight: Amount = 0.8
+    return_time: Amount = 60.0
+    lead: Amount = 1.0
+    spread: Amount = 0.15
+    trust_rate: Level = 0.03
+    alarm_chatter: Level = 0.15
+    recoil: Amount = 0.5
+    flight_weight: Amount = 6.0
+    shelter_weight: Amount = 10.0
+    shelter_range: Span = 4.0
+    shelter_evidence: Span = 3.0
+    panic: Amount = 0.2
+    boldness: Amount = 0.05
+    call_range: Amount = 150.0
+    calm_reach: Amount = 1.05
+    calm_gap: Amount = 100.0
+    forgiveness: Amount = 3.0
+    grudge: Amount = 1.0
+    rethink: Amount = 8.0
+    whims: Span = 4.0
+    disposition_floor: Amount = 0.12
+    safe_night: Span = 1.1
+    dangerous_night: Span = 0.8
+    look_ahead: Amount = 10.0
     """How far along a heading its dread is judged."""
-    dread_weight: Amount = 6.0
+    dread_weight: Amount = 30.0
     """What dread weighs in a heading's merit, against 1 for the goal."""
-    barred_weight: Amount = 3.0
+    barred_weight: Amount = 60.0
     """What barred ground weighs there."""
     momentum: Amount = 0.6
     """What the last heading weighs there. It keeps a robot going round a danger, not to and fro."""
-    fluster: Amount = 3.0
+    fluster: Amount = 10.0
     """The noise in the merits after a block, which may have come from between two feelers."""
-    danger: Amount = 3.0
+    danger: Amount = 1.0
     """How far inside the berth fright becomes flight."""
     unseen: Amount = 10.0
     """How much farther a wanted thing seems that was only heard of, or nearer an unknown one."""
 
     patience: Span = 60.0
     """The ticks spent on one random goal."""
-    longing: Span = 150.0
+    longing: Span = 1000.0
     """The ticks on the way home that add 1 to the keenness with which dread is braved."""
     tiredness: Span = 0.6
     """The fatigue that sends a robot home."""
@@ -178,16 +229,16 @@ class MindSettings(
     """The distance between neighbouring places at birth."""
     place_floor: Level = 0.1
     """The least share of `place_rate` that is left in old age."""
-    failure: int = Field(2, ge=0, le=8)
+    failure: int = Field(2, ge=0, le=100)
     """The lived steps that one failed step undoes."""
 
-    disposition_rate: Amount = 0.72
+    disposition_rate: Amount = 0.3
     """η of a disposition's first experience."""
     impressionable: Span = 4.3
     """The number of experiences after which that η is a quarter."""
     infancy: int = Field(6, ge=0, le=10**6)
     """The first episodes, which are only remembered: there are too few to hold them against."""
-    contentment: Level = 0.66
+    contentment: Level = 0.5
     """The share of episodes that count as good."""
     reflection: Amount = 400.0
     """The least ticks between two episodes that count for one disposition."""
@@ -195,7 +246,7 @@ class MindSettings(
     """The ticks of a stay at home, for each unit of `home`."""
     flight: Amount = 5.0
     """The least ticks for which it runs when startled, for each unit of `caution`."""
-    caution_distance: Amount = 1.4
+    caution_distance: Amount = 0.0
     """The distance added to `wariness` by each unit of `caution`."""
     curiosity_range: Amount = 4.0
     """The distance added to `roaming` by each unit of `curiosity`."""
@@ -221,7 +272,7 @@ class MindSettings(
 
     def switches(self) -> dict[str, bool]:
         """The choices that are words, as a kernel can read them."""
-        return {}
+        return {"coin": self.experiences == "coin", "recalled_actions": self.actions != "table"}
 
     @model_validator(mode="before")
     @classmethod
@@ -243,6 +294,8 @@ class MindSettings(
 class PackedSettings(MindSettings):
     """The settings as kernels get them, in one record. Only the type checker uses this class."""
 
+    coin: bool
+    recalled_actions: bool
     # Where the steps of a user's rules lie in memory.
     say_at: float
     hear_at: float

@@ -11,7 +11,7 @@ import numpy as np
 from atron.base.jit import Record, kernel
 from atron.base.rng import jitter
 from atron.robot.memory.correlation import field
-from atron.robot.mind.perception import leave_trace
+from atron.robot.mind.hearsay import place_hearsay
 from atron.robot.mind.settings import PackedSettings
 from atron.robot.mind.state import APPROACH, AVOID, CELLS, FLEEING, NONE, State
 from atron.robot.mind.world_memory import nearest_core
@@ -28,7 +28,7 @@ def settle(mind: State, settings: PackedSettings, felt: Record, seen: int, voice
     if seen != NONE:
         for cell in range(CELLS):
             mind.cue[cell] = mind.cores[mind.traces[seen].entry, cell]
-        if voice != NONE and not mind.traces[seen].fresh:
+        if voice != NONE and not mind.traces[seen].fresh and mind.threat == NONE:
             cue_pull *= settings.habituation
     descend(mind, settings, cue_pull, voice_pull)
 
@@ -37,14 +37,13 @@ def settle(mind: State, settings: PackedSettings, felt: Record, seen: int, voice
     for cell in range(CELLS):
         by_sight += x[cell] * mind.cue[cell]
         by_voice += x[cell] * mind.heard[cell]
-    won = seen
+    won, mind.recalled = seen, NONE if seen == NONE else mind.traces[seen].entry
     if voice != NONE and (seen == NONE or by_voice > by_sight):
-        speaker = felt.voices[voice]
-        won = leave_trace(mind, nearest_core(mind, x), speaker.x, speaker.y, False)
-    if won != NONE:
+        speaker, mind.recalled = felt.voices[voice], nearest_core(mind, x)
+        won = place_hearsay(mind, settings, mind.recalled, speaker.x, speaker.y)
+    if won != NONE and won != mind.threat:
         approach, avoid = x[APPROACH] > settings.threshold, x[AVOID] > settings.threshold
         mind.traces[won].urge = -1.0 if avoid else 1.0 if approach else 0.0
-    mind.recalled = NONE if won == NONE else mind.traces[won].entry
     return won
 
 

@@ -8,11 +8,12 @@ import math
 from atron.base.jit import Record, kernel
 from atron.base.rng import uniform
 from atron.protocol.senses import SILENCE
-from atron.robot.mind.perception import apart, leave_trace, oldest
+from atron.robot.mind.hearsay import place_hearsay
 from atron.robot.mind.rules import steps
 from atron.robot.mind.rules.declarations import OWN_CORE
 from atron.robot.mind.settings import PackedSettings
 from atron.robot.mind.state import CELLS, ECHOES, LONG_AGO, NONE, TRACES, State
+from atron.robot.mind.traces import apart, oldest
 from atron.robot.mind.world_memory import nearest_core
 
 
@@ -30,27 +31,42 @@ def hear(mind: State, settings: PackedSettings, felt: Record) -> int:
         if mind.last_meaning != NONE:
             understood = index
         elif settings.puzzlement and settings.learning:  # go and see what it is about
-            mind.traces[leave_trace(mind, NONE, voice.x, voice.y, False)].urge = 1.0
+            mind.traces[place_hearsay(mind, settings, NONE, voice.x, voice.y)].urge = 1.0
     return understood
 
 
 @kernel
 def speak(mind: State, settings: PackedSettings, felt: Record, minded: int) -> int:
     """Name what has just come to mind, and now and then what stays there."""
+    if mind.crying != NONE:  # Its second step goes on as the first did, so that they make a line.
+        entry, mind.crying = mind.crying, NONE
+        mind.to_x, mind.to_y = 3 * felt.x - 2 * mind.x, 3 * felt.y - 2 * mind.y
+        return utter(mind, settings, entry)
     if minded == NONE:
         return SILENCE
     trace = mind.traces[minded]
+    fresh, trace.fresh = trace.fresh, False
+    if minded == mind.threat and fresh and trace.came_from == 0 and settings.recoil > 0:
+        back = settings.recoil / max(apart(felt.x, felt.y, trace.last_x, trace.last_y), 1e-9)
+        mind.to_x = felt.x + back * (felt.x - trace.last_x)
+        mind.to_y = felt.y + back * (felt.y - trace.last_y)
+        mind.crying = trace.entry
+        return utter(mind, settings, trace.entry)
     if trace.seen:
-        chance = 1.0 if trace.fresh else settings.chatter
+        chance = 1.0 if fresh else settings.alarm_chatter if trace.urge < 0 else settings.chatter
     else:
         chance = settings.relay if trace.urge < 0 and felt.n_things == 0 else 0.0
-    trace.fresh = False
     if trace.entry == NONE or mind.age - mind.spoke < settings.breath or uniform(mind) >= chance:
         return SILENCE
+    return utter(mind, settings, trace.entry)
+
+
+@kernel
+def utter(mind: State, settings: PackedSettings, entry: int) -> int:
     mind.spoke = mind.age
-    word = steps.say(mind, settings, trace.entry)
+    word = steps.say(mind, settings, entry)
     if settings.learning:
-        steps.said(mind, settings, trace.entry, word)
+        steps.said(mind, settings, entry, word)
     return word
 
 
@@ -70,6 +86,7 @@ def understand(mind: State, settings: PackedSettings, word: int) -> int:
 @kernel
 def learn_words(mind: State, settings: PackedSettings) -> None:
     """Take as a word's topic the thing seen nearest its speaker, a little before or after it."""
+    topic_distance = settings.topic_distance or settings.topic_share * max(mind.sight, 1.0)
     for slot in range(ECHOES):
         echo = mind.echoes[slot]
         if mind.age - echo.time > settings.topic_time * settings.hindsight:
@@ -79,7 +96,7 @@ def learn_words(mind: State, settings: PackedSettings) -> None:
             trace = mind.traces[index]
             lapse = abs(trace.time - echo.time)
             if trace.seen and lapse <= 2 * settings.topic_time * settings.hindsight:
-                remoteness = apart(trace.x, trace.y, echo.x, echo.y) / settings.topic_distance
+                remoteness = apart(trace.x, trace.y, echo.x, echo.y) / topic_distance
                 likely = math.exp(-lapse / settings.topic_time) / (1 + remoteness**4)
                 if likely > likeliest:
                     topic, likeliest = index, likely

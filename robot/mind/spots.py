@@ -4,8 +4,8 @@ A robot is told of no village and no store. Home is wherever its fatigue has fal
 """
 
 from atron.base.jit import Record, kernel
-from atron.robot.mind.perception import apart, oldest
 from atron.robot.mind.state import FOOD, LONG_AGO, NONE, RELIEF, REST, SPOTS, State
+from atron.robot.mind.traces import apart, oldest
 
 SAME_SPOT = 14.0
 LIGHTENED = 0.6  # a load that falls to this share of itself between two percepts was left
@@ -19,6 +19,7 @@ def relieved(mind: State, felt: Record) -> bool:
 @kernel
 def learn_spots(mind: State, felt: Record) -> None:
     if felt.fatigue < mind.fatigue and felt.ground[0] == mind.underfoot:
+        mind.restful[felt.ground[0]] = True
         mark(mind, REST, felt.x, felt.y, 0.2)
     if relieved(mind, felt):
         mark(mind, RELIEF, felt.x, felt.y, 1.0)

@@ -32,10 +32,14 @@ SPOTS = 4  # of each comfort
 ERRANDS = ("wandering", "straying", "following", "revisiting", "homing")
 WANDERING, STRAYING, FOLLOWING, REVISITING, HOMING = range(len(ERRANDS))
 
+SOUGHT, SHUNNED = range(2)
+
+HEADINGS = 16
 SIDE = 8  # of the map of places
 PLACES = SIDE * SIDE
 TRACES = 24
 ECHOES = 8
+CRIES = 4
 
 
 class Memory:
@@ -53,6 +57,22 @@ class Trace(Memory):
     entry: int
     seen: bool
     fresh: bool  # not yet attended to
+    open: bool  # seen: the meeting is not over. Heard: it has not yet proved true or false.
+    expected: bool  # its place was known when this meeting began
+    spread: float  # how far from (x, y) a thing that was only heard of may be
+    last_x: float  # where it was last seen; (x, y) stays where a fright began
+    last_y: float
+    nearest: float  # that it has been in this meeting
+    came_from: float  # the distance at which it began to come for the robot, or 0
+
+
+class Danger:
+    """A feared trace, as steering needs it."""
+
+    x: float
+    y: float
+    berth: float
+    belief: float
 
 
 class Echo(Memory):
@@ -104,14 +124,28 @@ class State(Shared):
     last_word: int  # that it heard
     last_meaning: int  # the entry that it took that word for
     spoke: float
+    crying: int  # the entry that it has cried out once, and will again
     # What is about.
     traces: Annotated[Rows[Trace], TRACES]
+    threat: int  # the trace of the nearest feared thing in sight
+    cries: Annotated[Rows[Memory], CRIES]  # heard, and not yet repeated
+    trust: Annotated[np.ndarray, "f8", 2]  # in news of what is SOUGHT, and of what is SHUNNED
     other_x: float  # where another robot was last seen or heard
     other_y: float
     other_seen: float
     other_sensed: float
     fellow: int  # the entry of the robot last seen
     fortune: Annotated[np.ndarray, "f8", 2]  # food less pain per tick: alone, and in company
+    # What meetings have taught it.
+    sight: float
+    sightings: int
+    reach: float
+    margin: float
+    calm_meetings: Annotated[np.ndarray, "f8", ENTRIES]  # in a row
+    last_calm: Annotated[np.ndarray, "f8", ENTRIES]
+    pardons: Annotated[np.ndarray, "f8", ENTRIES]
+    threats: Annotated[np.ndarray, "f8", 2]  # moments near a feared thing: elsewhere, and at rest
+    pursuits: Annotated[np.ndarray, "f8", 2]  # those in which it kept coming
     # Places and the World Image.
     places: Annotated[np.ndarray, "f8", (2, PLACES)]
     place: int
@@ -122,14 +156,18 @@ class State(Shared):
     step_y: float
     links: Annotated[np.ndarray, "i1", (PLACES, PLACES)]  # [to, from]
     ways: Annotated[np.ndarray, "f4", (PLACES, PLACES, 2)]
+    actions: Annotated[np.ndarray, "i1", (2 * PLACES, HEADINGS)]  # rows: from, then to
     spots: Annotated[Rows[Rows[Spot]], (len(COMFORTS), SPOTS)]
     barred: Annotated[np.ndarray, "f8", GROUNDS]
+    restful: Annotated[np.ndarray, "u1", GROUNDS]
     # Dispositions.
     dispositions: Annotated[np.ndarray, "f8", len(DISPOSITIONS)]  # logarithms
     episodes: Annotated[np.ndarray, "i8", len(DISPOSITIONS)]
     troubles: Annotated[np.ndarray, "f8", (len(DISPOSITIONS), EPISODES)]
     reflected: Annotated[np.ndarray, "f8", len(DISPOSITIONS)]
     startled: float
+    slept: bool  # in this night
+    disturbed: bool
     # What it is doing.
     errand: int
     goal_x: float
@@ -144,6 +182,8 @@ class State(Shared):
     # More room to work in.
     pattern: Annotated[np.ndarray, "u8", 1]
     cue: Annotated[np.ndarray, "f8", CELLS]
+    n_dangers: int
+    dangers: Annotated[Rows[Danger], TRACES]
     per_place: Annotated[np.ndarray, "f8", PLACES]
     waves: Annotated[np.ndarray, "i1", (3, PLACES)]
 
@@ -163,6 +203,10 @@ def check(mind: np.void) -> None:
         "episodes": (mind["episodes"], 0, 2**62),
         "recalled": (mind["recalled"], NONE, ENTRIES),
         "last_meaning": (mind["last_meaning"], NONE, ENTRIES),
+        "crying": (mind["crying"], NONE, ENTRIES),
+        "threat": (mind["threat"], NONE, TRACES),
+        "n_dangers": (mind["n_dangers"], 0, TRACES + 1),
+        "underfoot": (mind["underfoot"], NONE, GROUNDS),
         "fellow": (mind["fellow"], NONE, ENTRIES),
         "place": (mind["place"], NONE, PLACES),
         "step_from": (mind["step_from"], 0, PLACES),

@@ -15,13 +15,14 @@ from typing import Any
 import numpy as np
 
 from atron.base.jit import Cell, Record, kernel
-from atron.robot.memory.correlation import associate, recall
+from atron.robot.memory.correlation import associate, recall, vote
 from atron.robot.memory.kohonen import nearest, update
-from atron.robot.mind.perception import apart
 from atron.robot.mind.settings import PackedSettings
-from atron.robot.mind.state import NONE, PLACES, SIDE, State
+from atron.robot.mind.state import HEADINGS, NONE, PLACES, SIDE, State
+from atron.robot.mind.traces import apart
 
 FIRMEST = 4  # a tie's count stays within this of 0, so a changed world is soon relearnt
+DEEPEST = 100
 STEP = 2.0  # standing about teaches the map nothing
 
 
@@ -52,6 +53,7 @@ def learn_way(mind: State, settings: PackedSettings, felt: Record) -> None:
 
     if last != NONE and place != last:
         link(mind, last, place, 1)
+        store_action(mind, last, place, felt.x - mind.x, felt.y - mind.y)
         mind.ways[place, last, 0], mind.ways[place, last, 1] = felt.x, felt.y
     if apart(felt.x, felt.y, mind.x, mind.y) > STEP:
         youth = 1 / (1 + mind.age / settings.place_youth)
@@ -62,14 +64,15 @@ def learn_way(mind: State, settings: PackedSettings, felt: Record) -> None:
 
 @kernel
 def link(mind: State, start: int, end: int, count: int) -> None:
-    if abs(mind.links[end, start] + count) <= FIRMEST:
+    count = min(FIRMEST, max(-DEEPEST, mind.links[end, start] + count)) - mind.links[end, start]
+    if count != 0:
         for cell in range(PLACES):
             mind.waves[0, cell], mind.waves[1, cell] = cell == end, cell == start
         associate(mind.links, mind.waves[0], mind.waves[1], count)
 
 
 @kernel
-def way_to(mind: State, x: float, y: float) -> tuple[float, float]:
+def way_to(mind: State, settings: PackedSettings, x: float, y: float) -> tuple[float, float]:
     """The next position on a lived way to (x, y); that position itself if no way is known."""
     goal, here = place_of(mind, x, y), mind.place
     if here == goal:
@@ -83,7 +86,7 @@ def way_to(mind: State, x: float, y: float) -> tuple[float, float]:
     for _ in range(PLACES):
         recall(mind.links, wave, recalled)
         if recalled[here] > 0:
-            return step_into(mind, x, y)
+            return step_into(mind, settings, x, y)
         spreading = False
         for cell in range(PLACES):
             wave[cell] = recalled[cell] > 0 and not reached[cell]
@@ -95,7 +98,7 @@ def way_to(mind: State, x: float, y: float) -> tuple[float, float]:
 
 
 @kernel
-def step_into(mind: State, x: float, y: float) -> tuple[float, float]:
+def step_into(mind: State, settings: PackedSettings, x: float, y: float) -> tuple[float, float]:
     """Of the actions that have led from here into the wave, the one that ends nearest (x, y)."""
     least = math.inf
     for cell in range(PLACES):
@@ -104,22 +107,51 @@ def step_into(mind: State, x: float, y: float) -> tuple[float, float]:
             left = apart(float(way_x), float(way_y), x, y)
             if left < least:
                 least, mind.step_to, mind.step_x, mind.step_y = left, cell, way_x, way_y
+    if settings.recalled_actions:
+        recall_action(mind, settings)
     return mind.step_x, mind.step_y
 
 
-def planned_way(state: Any) -> list[list[float]]:
+@kernel
+def store_action(mind: State, start: int, end: int, east: float, south: float) -> None:
+    """Tie the heading of a lived step to the place that it left, and to the one that it reached."""
+    heading = int(math.atan2(south, east) / math.tau * HEADINGS + HEADINGS + 0.5) % HEADINGS
+    for row in start, PLACES + end:
+        for other in range(HEADINGS):
+            count = mind.actions[row, other] + (FIRMEST if other == heading else -1)
+            mind.actions[row, other] = min(8 * FIRMEST, max(-FIRMEST, count))
+
+
+@kernel
+def recall_action(mind: State, settings: PackedSettings) -> None:
+    """Let the two places vote on a heading, and take a step of one place's width along it."""
+    cue, votes = mind.waves[1:].reshape(2 * PLACES), mind.per_place[:HEADINGS]
+    for cell in range(PLACES):
+        cue[cell], cue[PLACES + cell] = cell == mind.place, cell == mind.step_to
+    vote(mind.actions, cue, votes)
+    east = south = 0.0
+    for heading in range(HEADINGS):
+        if votes[heading] == votes.max():
+            east += math.cos(heading * math.tau / HEADINGS)
+            south += math.sin(heading * math.tau / HEADINGS)
+    stride = settings.place_spacing / max(math.hypot(east, south), 1e-9)
+    mind.step_x = mind.places[0, mind.place] + stride * east
+    mind.step_y = mind.places[1, mind.place] + stride * south
+
+
+def planned_way(state: Any, settings: Cell) -> list[list[float]]:
     """The positions that the robot would walk to in turn, on the way that it is taking now."""
     if state["step_to"] == NONE:
         return []
     cell = np.array([state])
     way = [[float(state["step_x"]), float(state["step_y"])]]
     while cell["step_to"] not in (NONE, cell["step_goal"]) and len(way) < PLACES:
-        way.append(list(_next_step(cell)))
+        way.append(list(_next_step(cell, settings)))
     return way
 
 
 @kernel
-def _next_step(own: Cell) -> tuple[float, float]:
+def _next_step(own: Cell, given: Cell) -> tuple[float, float]:
     mind = own[0]
     mind.place, mind.step_to = mind.step_to, NONE
-    return way_to(mind, mind.goal_x, mind.goal_y)
+    return way_to(mind, given[0], mind.goal_x, mind.goal_y)

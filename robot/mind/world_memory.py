@@ -30,7 +30,8 @@ def recognise(mind: State, settings: PackedSettings, appearance: int) -> int:
         leaning = 1e-9 * jitter(mind)
         for cell in range(LOOKS):
             look = mind.cores[entry, cell] = 1.0 if appearance >> cell & 1 else -1.0
-            leaning += look * (mind.weights[APPROACH, cell] - mind.weights[AVOID, cell])
+            tie = mind.weights[APPROACH, cell] - mind.weights[AVOID, cell]
+            leaning += look * tie * settings.attractor
         revalue(mind, entry, settings.hunch if leaning > 0 else -settings.hunch)
     return entry
 
@@ -55,6 +56,18 @@ def suppose(mind: State, entry: int, change: float) -> None:
     """Move the worth of a thing that has never been touched. Any touch outweighs this."""
     if mind.touches[entry] == 0:
         revalue(mind, entry, mind.worth[entry] + change)
+
+
+@kernel
+def forgive(mind: State, settings: PackedSettings, entry: int) -> None:
+    """A thing that has hurt is taken for untouched again, and worth a try."""
+    if settings.forgiving and mind.touches[entry] > 0:
+        mind.touches[entry] = mind.calm_meetings[entry] = 0
+        mind.pardons[entry] += 1
+        revalue(mind, entry, settings.hunch)
+        for trace in mind.traces:
+            if trace.entry == entry:
+                trace.urge = 0.0
 
 
 @kernel

@@ -1,0 +1,61 @@
+"""Dread: how far a robot keeps from where a feared thing has been seen or heard of.
+
+    berth = wary distance · (1 + caution_share · caution) + the trace's spread
+    dread = Σ over feared traces of  belief · (1 - distance / berth),  where that is positive
+
+The wary distance follows from the robot's own meetings. Belief fades with a trace's age, and what
+was only heard of is believed as far as such cries have come true.
+"""
+
+import math
+
+from atron.base.jit import kernel
+from atron.robot.mind.dispositions import weight
+from atron.robot.mind.settings import PackedSettings
+from atron.robot.mind.state import CAUTION, SHUNNED, TRACES, State
+
+FIRST_STEP = 2.0
+
+
+@kernel
+def wary_distance(mind: State, settings: PackedSettings) -> float:
+    if settings.wariness > 0:
+        return settings.wariness
+    return settings.berth * (1 + mind.margin) * max(mind.reach, settings.sight_share * mind.sight)
+
+
+@kernel
+def list_dangers(mind: State, settings: PackedSettings) -> None:
+    """Put the place, berth and belief of each feared trace into `mind.dangers`."""
+    caution = weight(mind, CAUTION)
+    berth = wary_distance(mind, settings) * (1 + settings.caution_share * caution)
+    berth += settings.caution_distance * caution
+    mind.n_dangers = 0
+    for index in range(TRACES):
+        trace = mind.traces[index]
+        belief = 1 - (mind.age - trace.time) / settings.dread_time
+        if trace.urge < 0 and belief > 0:
+            danger = mind.dangers[mind.n_dangers]
+            mind.n_dangers += 1
+            danger.x, danger.y = trace.x, trace.y
+            danger.berth = berth if trace.seen else berth + trace.spread + settings.hearsay
+            danger.belief = belief if trace.seen else belief * mind.trust[SHUNNED]
+
+
+@kernel
+def dread(mind: State, x: float, y: float) -> float:
+    return dread_along(mind, x, y, 0.0, 0.0, 0.0)
+
+
+@kernel
+def dread_along(mind: State, x: float, y: float, east: float, south: float, length: float) -> float:
+    """Each danger counts where a walk from (x, y) comes nearest to it, after its first step."""
+    total = 0.0
+    for index in range(mind.n_dangers):
+        danger = mind.dangers[index]
+        dx, dy = danger.x - x, danger.y - y
+        along = min(length, max(FIRST_STEP, dx * east + dy * south))
+        squared = (dx - along * east) ** 2 + (dy - along * south) ** 2
+        if squared < danger.berth**2:
+            total += danger.belief * (1 - math.sqrt(squared) / danger.berth)
+    return total

@@ -1,0 +1,76 @@
+"""Hearsay: where a thing that was only heard of is taken to be, and how far that is believed.
+
+A wanted thing is looked for at the voice. A feared one is not there: a robot that sees one cries,
+starts back, and cries again. So a hearer puts it as far behind the two cries as its own sight goes:
+
+    place = first + sight · (first - second) / |first - second|
+
+    trust ← trust + η (1 if the thing turned out to be there, else 0  -  trust)
+"""
+
+from atron.base.jit import kernel
+from atron.robot.mind.settings import PackedSettings
+from atron.robot.mind.state import AVOID, LONG_AGO, NONE, SHUNNED, SOUGHT, State, Trace
+from atron.robot.mind.traces import apart, drop, new_trace, oldest, trace_near
+
+REPEAT = 3.0  # a second cry comes within so many ticks of the first, and within so many steps
+
+
+@kernel
+def place_hearsay(mind: State, settings: PackedSettings, entry: int, x: float, y: float) -> int:
+    """The trace for a voice at (x, y) about this entry. NONE for a cry that tells no place yet."""
+    if entry == NONE or mind.cores[entry, AVOID] < 0:
+        slot = trace_near(mind, entry, False, x, y, settings.same_thing * mind.sight)
+        if slot == NONE:
+            slot = new_trace(mind, settings, entry, False, x, y)
+        trace = mind.traces[slot]
+        trace.x, trace.y, trace.time, trace.open = x, y, mind.age, entry != NONE
+        return slot
+    for cry in mind.cries:
+        step = apart(x, y, cry.x, cry.y)
+        if 0 < mind.age - cry.time <= REPEAT and 0 < step < REPEAT:
+            cry.time, lead = LONG_AGO, (settings.lead * mind.sight + settings.recoil) / step
+            return place_danger(
+                mind, settings, entry, cry.x + lead * (cry.x - x), cry.y + lead * (cry.y - y)
+            )
+    cry = mind.cries[oldest(mind.cries)]
+    cry.x, cry.y, cry.time = x, y, mind.age
+    return NONE
+
+
+@kernel
+def place_danger(mind: State, settings: PackedSettings, entry: int, x: float, y: float) -> int:
+    """News of a thing whose place the robot has seen for itself only keeps that memory fresh."""
+    near = settings.same_heard * mind.sight
+    known, slot = (
+        trace_near(mind, entry, True, x, y, near),
+        trace_near(mind, entry, False, x, y, near),
+    )
+    if slot == NONE:
+        slot = new_trace(mind, settings, entry, False, x, y)
+    trace = mind.traces[slot]
+    share = settings.relocation if trace.urge < 0 else 1.0
+    trace.x, trace.y = trace.x + share * (x - trace.x), trace.y + share * (y - trace.y)
+    trace.spread, trace.time, trace.open = settings.spread * mind.sight, mind.age, True
+    if known != NONE and mind.traces[known].urge < 0:
+        trace.x, trace.y, trace.spread = mind.traces[known].x, mind.traces[known].y, 0.0
+        judge_hearsay(mind, settings, trace, True)
+    return slot
+
+
+@kernel
+def confirm_hearsay(mind: State, settings: PackedSettings, seen: Trace) -> None:
+    """A thing has come into sight. What was heard of it is true, and no longer needed."""
+    slot = trace_near(mind, seen.entry, False, seen.x, seen.y, settings.same_heard * mind.sight)
+    if slot != NONE:
+        judge_hearsay(mind, settings, mind.traces[slot], True)
+        drop(mind.traces[slot])
+
+
+@kernel
+def judge_hearsay(mind: State, settings: PackedSettings, heard: Trace, true: bool) -> None:
+    """Each cry or call is judged once."""
+    if heard.open and settings.trust and settings.learning:
+        sort = SHUNNED if mind.cores[heard.entry, AVOID] > 0 else SOUGHT
+        mind.trust[sort] += settings.trust_rate * (true - mind.trust[sort])
+    heard.open = False
