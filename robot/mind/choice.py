@@ -3,7 +3,8 @@
 In order: flee, rest, go to what is wanted, run an errand for the body, else follow a whim.
 """
 
-from atron.base.jit import Record, kernel
+from atron.base.jit import kernel
+from atron.protocol.senses import Felt
 from atron.robot.mind.dispositions import PAIN, episode, pass_night, weight
 from atron.robot.mind.dread import dread, list_dangers, wary_distance
 from atron.robot.mind.errands import follow_whim, go_home, home_near, leave_load, rest
@@ -34,7 +35,7 @@ FULL = 0.95
 
 
 @kernel
-def choose(mind: State, settings: PackedSettings, felt: Record) -> None:
+def choose(mind: State, settings: PackedSettings, felt: Felt) -> None:
     """Set the mode, and the position to act on."""
     pass_night(mind, settings, felt)
     if mind.mode == RESTING and rest(mind, settings, felt):
@@ -66,7 +67,7 @@ def choose(mind: State, settings: PackedSettings, felt: Record) -> None:
 
 
 @kernel
-def new_mode(mind: State, settings: PackedSettings, felt: Record) -> int:
+def new_mode(mind: State, settings: PackedSettings, felt: Felt) -> int:
     startled = mind.age - mind.startled < settings.flight * weight(mind, CAUTION)
     if mind.mode == FLEEING and startled:
         return FLEEING
@@ -81,7 +82,7 @@ def new_mode(mind: State, settings: PackedSettings, felt: Record) -> int:
 
 
 @kernel
-def flee(mind: State, settings: PackedSettings, felt: Record) -> None:
+def flee(mind: State, settings: PackedSettings, felt: Felt) -> None:
     """Away from the nearest feared thing, and toward a shelter that is near and has served."""
     mind.step_to = NONE
     east = south = 0.0
@@ -103,7 +104,7 @@ def flee(mind: State, settings: PackedSettings, felt: Record) -> None:
 
 
 @kernel
-def reflect(mind: State, settings: PackedSettings, felt: Record, was: int) -> None:
+def reflect(mind: State, settings: PackedSettings, felt: Felt, was: int) -> None:
     """Lay pain, frights and relief to the dispositions that led to them."""
     if felt.pain > 0 and mind.errand == HOMING:
         episode(mind, settings, GIVING if mind.carrying else HOME, PAIN)
@@ -124,7 +125,7 @@ def reflect(mind: State, settings: PackedSettings, felt: Record, was: int) -> No
 
 
 @kernel
-def most_wanted(mind: State, settings: PackedSettings, felt: Record) -> int:
+def most_wanted(mind: State, settings: PackedSettings, felt: Felt) -> int:
     """The nearest trace that draws the robot and lies clear of dread, or NONE.
 
     What was only heard of seems farther, the more often such calls have led to nothing.

@@ -6,8 +6,8 @@ has gone with one in sight than without:
     worth = (fortune in company - fortune alone) / (|fortune in company| + |fortune alone|)
 """
 
-from atron.base.jit import Record, kernel
-from atron.protocol.senses import LONGEST_SLEEP
+from atron.base.jit import kernel
+from atron.protocol.senses import LONGEST_SLEEP, Felt, Sign
 from atron.robot.mind.perception import AT_HAND
 from atron.robot.mind.settings import PackedSettings
 from atron.robot.mind.state import NONE, RESTING, State, Trace
@@ -18,7 +18,7 @@ FASTEST = 1.2  # a robot that seems to have moved faster than this is another ro
 
 
 @kernel
-def watch_others(mind: State, settings: PackedSettings, felt: Record, seen: int) -> None:
+def watch_others(mind: State, settings: PackedSettings, felt: Felt, seen: int) -> None:
     if felt.n_voices > 0 and not settings.deaf and mind.age - mind.other_seen > LONGEST_SLEEP:
         mind.other_x, mind.other_y = felt.voices[0].x, felt.voices[0].y
         mind.other_sensed = mind.age
@@ -44,7 +44,7 @@ def watch_others(mind: State, settings: PackedSettings, felt: Record, seen: int)
 
 
 @kernel
-def imitate(mind: State, settings: PackedSettings, other: Record, thing: Trace) -> None:
+def imitate(mind: State, settings: PackedSettings, other: Sign, thing: Trace) -> None:
     """A thing that another walks up to or stays at seems better; one that it leaves, worse."""
     moved = apart(other.x, other.y, mind.other_x, mind.other_y)
     if moved > FASTEST * mind.elapsed:

@@ -11,8 +11,9 @@ A night spent safely at home multiplies `home` by 1.1, and a dangerous one by 0.
 
 import math
 
-from atron.base.jit import Record, kernel
+from atron.base.jit import kernel
 from atron.base.rng import uniform
+from atron.protocol.senses import Felt
 from atron.robot.mind.rules import steps
 from atron.robot.mind.settings import PackedSettings
 from atron.robot.mind.state import EPISODES, FLEEING, HOME, RESTING, State
@@ -50,7 +51,7 @@ def episode(mind: State, settings: PackedSettings, disposition: int, trouble: fl
 
 
 @kernel
-def pass_night(mind: State, settings: PackedSettings, felt: Record) -> None:
+def pass_night(mind: State, settings: PackedSettings, felt: Felt) -> None:
     """Note what the night brings, and at dawn let it move `home`."""
     if felt.night:
         mind.slept |= mind.mode == RESTING

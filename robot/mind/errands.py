@@ -6,8 +6,9 @@ eaten, or a random place within its range.
 
 import math
 
-from atron.base.jit import Record, kernel
+from atron.base.jit import kernel
 from atron.base.rng import jitter, uniform
+from atron.protocol.senses import Felt
 from atron.robot.mind.dispositions import episode, weight
 from atron.robot.mind.dread import dread
 from atron.robot.mind.settings import PackedSettings
@@ -46,7 +47,7 @@ def set_out(mind: State, errand: int, x: float, y: float, ticks: float) -> None:
 
 
 @kernel
-def go_home(mind: State, settings: PackedSettings, felt: Record) -> bool:
+def go_home(mind: State, settings: PackedSettings, felt: Felt) -> bool:
     """Make a spot of relief or of rest the goal, if the body asks for one and one is known."""
     sleepy = (felt.night or mind.errand == HOMING) and mind.age - mind.rested > settings.wakefulness
     tired = sleepy or felt.fatigue > settings.tiredness
@@ -78,7 +79,7 @@ def go_home(mind: State, settings: PackedSettings, felt: Record) -> bool:
 
 
 @kernel
-def leave_load(mind: State, settings: PackedSettings, felt: Record) -> None:
+def leave_load(mind: State, settings: PackedSettings, felt: Felt) -> None:
     """After a flight into shelter it may step on the store there, or look for one farther in."""
     giving = weight(mind, GIVING)
     if settings.leaving_loads and felt.load > 0 and uniform(mind) < giving / (1 + giving):
@@ -91,13 +92,13 @@ def leave_load(mind: State, settings: PackedSettings, felt: Record) -> None:
 
 
 @kernel
-def stray(mind: State, felt: Record, ticks: float) -> None:
+def stray(mind: State, felt: Felt, ticks: float) -> None:
     """After a failure, act at random for a while."""
     set_out(mind, STRAYING, felt.x + ticks * jitter(mind), felt.y + ticks * jitter(mind), ticks)
 
 
 @kernel
-def rest(mind: State, settings: PackedSettings, felt: Record) -> bool:
+def rest(mind: State, settings: PackedSettings, felt: Felt) -> bool:
     """Stay until the stay is over. A spot that gives no rest any more is forgotten."""
     if (
         mind.threat != NONE
@@ -115,7 +116,7 @@ def rest(mind: State, settings: PackedSettings, felt: Record) -> bool:
 
 
 @kernel
-def follow_whim(mind: State, settings: PackedSettings, felt: Record) -> None:
+def follow_whim(mind: State, settings: PackedSettings, felt: Felt) -> None:
     """Keep to the present whim, or take a new one."""
     if mind.errand == FOLLOWING and mind.other_sensed == mind.age:
         mind.goal_x, mind.goal_y = mind.other_x, mind.other_y
@@ -136,7 +137,7 @@ def follow_whim(mind: State, settings: PackedSettings, felt: Record) -> None:
 
 
 @kernel
-def end_whim(mind: State, settings: PackedSettings, felt: Record) -> None:
+def end_whim(mind: State, settings: PackedSettings, felt: Felt) -> None:
     """It is an episode for the disposition that led to it."""
     if mind.errand == FOLLOWING:
         behind = apart(felt.x, felt.y, mind.other_x, mind.other_y)
@@ -147,7 +148,7 @@ def end_whim(mind: State, settings: PackedSettings, felt: Record) -> None:
 
 
 @kernel
-def take_whim(mind: State, settings: PackedSettings, felt: Record) -> None:
+def take_whim(mind: State, settings: PackedSettings, felt: Felt) -> None:
     liked = mind.fellow != NONE and mind.cores[mind.fellow, APPROACH] > 0 and settings.companionship
     lately = mind.age - mind.other_sensed < settings.patience and not felt.blocked
     youth = max(0.0, 1 - mind.age / settings.childhood)

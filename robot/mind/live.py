@@ -1,7 +1,7 @@
 """One waking moment of the built-in mind."""
 
-from atron.base.jit import Cell, Record, kernel
-from atron.protocol.senses import FARTHEST
+from atron.base.jit import Cell, kernel
+from atron.protocol.senses import FARTHEST, Felt
 from atron.robot.mind.choice import choose
 from atron.robot.mind.company import watch_others
 from atron.robot.mind.perception import perceive
@@ -16,7 +16,7 @@ from atron.robot.mind.world_image import learn_way
 
 
 @kernel
-def live(mind: State, settings: PackedSettings, felt: Record) -> tuple[float, float, int]:
+def live(mind: State, settings: PackedSettings, felt: Felt) -> tuple[float, float, int]:
     """Returns the position to go to, and the word to say."""
     seen = perceive(mind, settings, felt)
     watch_others(mind, settings, felt, seen)

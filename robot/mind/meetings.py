@@ -7,7 +7,8 @@
 A feared thing that is met within `reach` and does not come, several times in a row, is forgiven.
 """
 
-from atron.base.jit import Record, kernel
+from atron.base.jit import kernel
+from atron.protocol.senses import Felt
 from atron.robot.mind.hearsay import confirm_hearsay
 from atron.robot.mind.settings import PackedSettings
 from atron.robot.mind.shelter import learn_shelter, on_restful_ground
@@ -21,7 +22,7 @@ SIGHT_RATE = 0.05
 
 @kernel
 def follow(
-    mind: State, settings: PackedSettings, felt: Record, entry: int, x: float, y: float
+    mind: State, settings: PackedSettings, felt: Felt, entry: int, x: float, y: float
 ) -> int:
     """The trace of a thing in sight, brought up to date. A fright stays where it began."""
     distance = apart(felt.x, felt.y, x, y)
@@ -69,7 +70,7 @@ def begin_meeting(
 
 @kernel
 def watch(
-    mind: State, settings: PackedSettings, felt: Record, trace: Trace, x: float, y: float
+    mind: State, settings: PackedSettings, felt: Felt, trace: Trace, x: float, y: float
 ) -> None:
     """The thing is still in sight, now at (x, y). Is it coming?"""
     if trace.urge >= 0:

@@ -146,11 +146,6 @@ class Mind:
         self._take(self.settings.changed({"dispositions": False}), self.cell)
         self.state["dispositions"] = np.log(np.clip(weights, LEAST, MOST))
 
-    def move_into(self, cell: np.ndarray) -> None:
-        """From now on keep the state in `cell`, one row of an array that holds many minds."""
-        cell[:] = self.cell
-        self._keep_in(cell)
-
     def __getstate__(self) -> dict[str, Any]:
         made_anew = (
             "state",

@@ -3,8 +3,8 @@
 salience = (|worth| + 0.1) · (4 if shunned) · (4 if not yet attended to) / (distance + 3)
 """
 
-from atron.base.jit import Record, kernel
-from atron.protocol.senses import LONGEST_SLEEP
+from atron.base.jit import kernel
+from atron.protocol.senses import LONGEST_SLEEP, Felt
 from atron.robot.mind.hearsay import judge_hearsay
 from atron.robot.mind.meetings import end_meeting, follow, learn_from_hurt
 from atron.robot.mind.settings import PackedSettings
@@ -17,7 +17,7 @@ ON_TOP = 0.5  # a thing this near is touched, even if nothing is felt
 
 
 @kernel
-def perceive(mind: State, settings: PackedSettings, felt: Record) -> int:
+def perceive(mind: State, settings: PackedSettings, felt: Felt) -> int:
     """Take in a percept. Returns the trace of the thing attended to, or NONE."""
     mind.elapsed = min(max(felt.tick - mind.tick, 1), LONGEST_SLEEP)
     mind.age += mind.elapsed
@@ -42,7 +42,7 @@ def perceive(mind: State, settings: PackedSettings, felt: Record) -> int:
 
 
 @kernel
-def feel(mind: State, settings: PackedSettings, felt: Record, slot: int, distance: float) -> None:
+def feel(mind: State, settings: PackedSettings, felt: Felt, slot: int, distance: float) -> None:
     """Lay pain and food to the nearest thing."""
     trace, feeling = mind.traces[slot], felt.food - felt.pain
     # Between two bites nothing is felt, so only a first touch can count as dull.
@@ -55,7 +55,7 @@ def feel(mind: State, settings: PackedSettings, felt: Record, slot: int, distanc
 
 
 @kernel
-def miss_what_is_gone(mind: State, settings: PackedSettings, felt: Record) -> None:
+def miss_what_is_gone(mind: State, settings: PackedSettings, felt: Felt) -> None:
     """A meeting ends when the thing has left sight. What should be in plain sight is gone."""
     for slot in range(TRACES):
         trace = mind.traces[slot]

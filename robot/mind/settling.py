@@ -8,8 +8,9 @@ them. W grows by the rule that `mind.valleys` names.
 
 import numpy as np
 
-from atron.base.jit import Record, kernel
+from atron.base.jit import kernel
 from atron.base.rng import jitter
+from atron.protocol.senses import Felt
 from atron.robot.memory.correlation import field
 from atron.robot.mind.hearsay import place_hearsay
 from atron.robot.mind.settings import PackedSettings
@@ -21,7 +22,7 @@ REST_ROUNDS = 2
 
 
 @kernel
-def settle(mind: State, settings: PackedSettings, felt: Record, seen: int, voice: int) -> int:
+def settle(mind: State, settings: PackedSettings, felt: Felt, seen: int, voice: int) -> int:
     """Settle under trace `seen` and the percept's `voice`. Returns the trace that won, or NONE."""
     cue_pull = 0.0 if seen == NONE else settings.cue_pull
     voice_pull = 0.0 if voice == NONE else settings.voice_pull

@@ -5,7 +5,8 @@
 Until a robot has been threatened on such ground, it takes all ground to be alike.
 """
 
-from atron.base.jit import Record, kernel
+from atron.base.jit import kernel
+from atron.protocol.senses import Felt
 from atron.robot.mind.settings import PackedSettings
 from atron.robot.mind.state import State
 
@@ -13,12 +14,12 @@ MEMORY = 100  # moments of threat, on each of the two sorts of ground
 
 
 @kernel
-def on_restful_ground(mind: State, felt: Record) -> bool:
+def on_restful_ground(mind: State, felt: Felt) -> bool:
     return bool(mind.restful[felt.ground[0]])
 
 
 @kernel
-def learn_shelter(mind: State, felt: Record, coming: bool) -> None:
+def learn_shelter(mind: State, felt: Felt, coming: bool) -> None:
     """A feared thing is within the robot's `reach`, and has or has not come nearer."""
     restful = int(on_restful_ground(mind, felt))
     if mind.restful[mind.underfoot] == restful:  # It has been on such ground all the while.

@@ -5,9 +5,9 @@ Which word goes with which entry is up to the rule that `mind.speech` names (rul
 
 import math
 
-from atron.base.jit import Record, kernel
+from atron.base.jit import kernel
 from atron.base.rng import uniform
-from atron.protocol.senses import SILENCE
+from atron.protocol.senses import SILENCE, Felt
 from atron.robot.mind.hearsay import place_hearsay
 from atron.robot.mind.rules import steps
 from atron.robot.mind.rules.declarations import OWN_CORE
@@ -18,7 +18,7 @@ from atron.robot.mind.world_memory import nearest_core
 
 
 @kernel
-def hear(mind: State, settings: PackedSettings, felt: Record) -> int:
+def hear(mind: State, settings: PackedSettings, felt: Felt) -> int:
     """Put ẑ of the nearest voice that means anything into `mind.heard`. Returns it, or NONE."""
     understood = NONE
     for index in range(0 if settings.deaf else felt.n_voices):
@@ -36,7 +36,7 @@ def hear(mind: State, settings: PackedSettings, felt: Record) -> int:
 
 
 @kernel
-def speak(mind: State, settings: PackedSettings, felt: Record, minded: int) -> int:
+def speak(mind: State, settings: PackedSettings, felt: Felt, minded: int) -> int:
     """Name what has just come to mind, and now and then what stays there."""
     if mind.crying != NONE:  # Its second step goes on as the first did, so that they make a line.
         entry, mind.crying = mind.crying, NONE

@@ -3,7 +3,8 @@
 A robot is told of no village and no store. Home is wherever its fatigue has fallen.
 """
 
-from atron.base.jit import Record, kernel
+from atron.base.jit import kernel
+from atron.protocol.senses import Felt
 from atron.robot.mind.state import FOOD, LONG_AGO, NONE, RELIEF, REST, SPOTS, State
 from atron.robot.mind.traces import apart, oldest
 
@@ -12,12 +13,12 @@ LIGHTENED = 0.6  # a load that falls to this share of itself between two percept
 
 
 @kernel
-def relieved(mind: State, felt: Record) -> bool:
+def relieved(mind: State, felt: Felt) -> bool:
     return bool(felt.load > 0 and felt.load < LIGHTENED * mind.load)
 
 
 @kernel
-def learn_spots(mind: State, felt: Record) -> None:
+def learn_spots(mind: State, felt: Felt) -> None:
     if felt.fatigue < mind.fatigue and felt.ground[0] == mind.underfoot:
         mind.restful[felt.ground[0]] = True
         mark(mind, REST, felt.x, felt.y, 0.2)

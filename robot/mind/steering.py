@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
-from atron.base.jit import Record, kernel
+from atron.base.jit import kernel
 from atron.base.rng import jitter
-from atron.protocol.senses import LONGEST_SLEEP
+from atron.protocol.senses import LONGEST_SLEEP, Felt
 from atron.robot.mind.dread import dread_along
 from atron.robot.mind.settings import PackedSettings
 from atron.robot.mind.state import State
@@ -21,7 +21,7 @@ STRIDE = LONGEST_SLEEP + 1.0  # far enough that arriving does not wake the robot
 
 
 @kernel
-def learn_ground(mind: State, felt: Record) -> None:
+def learn_ground(mind: State, felt: Felt) -> None:
     """Ground that has stopped the robot seems barred, until it has stood on it."""
     if felt.blocked:
         mind.barred[ahead(felt, mind.to_x, mind.to_y)] = 1.0
@@ -29,7 +29,7 @@ def learn_ground(mind: State, felt: Record) -> None:
 
 
 @kernel
-def ahead(felt: Record, x: float, y: float) -> int:
+def ahead(felt: Felt, x: float, y: float) -> int:
     """The ground under the feeler that points most nearly at (x, y)."""
     eighths = math.atan2(y - felt.y, x - felt.x) * 8 / math.tau
     return int(felt.ground[1 + int(eighths + 8.5) % 8])
@@ -37,7 +37,7 @@ def ahead(felt: Record, x: float, y: float) -> int:
 
 @kernel
 def toward(
-    mind: State, settings: PackedSettings, felt: Record, x: float, y: float, keen: float
+    mind: State, settings: PackedSettings, felt: Felt, x: float, y: float, keen: float
 ) -> None:
     """Head for (x, y): straight, if nothing feared is in the way. `keen` is the goal's pull."""
     mind.to_x, mind.to_y = x, y
@@ -50,7 +50,7 @@ def toward(
 
 @kernel
 def steer(
-    mind: State, settings: PackedSettings, felt: Record, pull_x: float, pull_y: float
+    mind: State, settings: PackedSettings, felt: Felt, pull_x: float, pull_y: float
 ) -> None:
     """Set the position to act on, a stride along the heading of most merit."""
     walked = max(apart(felt.x, felt.y, mind.x, mind.y), 1e-9)

@@ -14,7 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from atron.base.jit import Cell, Record, kernel
+from atron.base.jit import Cell, kernel
+from atron.protocol.senses import Felt
 from atron.robot.memory.correlation import associate, recall, vote
 from atron.robot.memory.kohonen import nearest, update
 from atron.robot.mind.settings import PackedSettings
@@ -34,7 +35,7 @@ def place_of(mind: State, x: float, y: float) -> int:
 
 
 @kernel
-def learn_way(mind: State, settings: PackedSettings, felt: Record) -> None:
+def learn_way(mind: State, settings: PackedSettings, felt: Felt) -> None:
     if mind.tick == 0:
         for cell in range(PLACES):
             mind.places[0, cell] = felt.x + settings.place_spacing * (cell % SIDE - (SIDE - 1) / 2)
