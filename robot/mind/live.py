@@ -39,7 +39,7 @@ def live(mind: State, settings: PackedSettings, felt: Felt) -> tuple[float, floa
     return min(FARTHEST, max(-FARTHEST, mind.to_x)), min(FARTHEST, max(-FARTHEST, mind.to_y)), word
 
 
-@kernel
+@kernel(allocates=False)
 def live_alone(own: Cell, given: Cell, sensed: Cell) -> tuple[float, float, int]:
     """`live` for a caller in Python, which hands over arrays of one record."""
     return live(own[0], given[0], sensed[0])

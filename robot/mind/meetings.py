@@ -64,8 +64,6 @@ def begin_meeting(
     trace.x, trace.y = trace.x + share * (x - trace.x), trace.y + share * (y - trace.y)
     trace.fresh, trace.open, trace.came_from, trace.nearest = True, True, 0.0, 1e9
     confirm_hearsay(mind, settings, trace)
-    if settings.learning and mind.worth[trace.entry] < settings.hunch:
-        suppose(mind, trace.entry, settings.extinction)
 
 
 @kernel
@@ -105,7 +103,9 @@ def end_meeting(mind: State, settings: PackedSettings, trace: Trace) -> None:
         return
     if trace.came_from > 0:
         mind.calm_meetings[entry] = 0
+        suppose(mind, entry, -settings.extinction)
         return
+    suppose(mind, entry, settings.extinction)
     mind.margin *= 1 - settings.margin_fall
     if (
         trace.nearest < settings.calm_reach * mind.reach

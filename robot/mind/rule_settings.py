@@ -11,27 +11,26 @@ Span = Annotated[float, Field(ge=1e-6, le=1e6)]
 
 
 class MatrixSettings(Settings):
-    matrix_rate: Level = 0.15
-    """η of `matrix` speech: the share of a word's error that one clear hearing takes out of M."""
-    exception_rate: Level = 0.05
-    """The share that it takes out of the entry's own exception."""
+    matrix_rate: Level = 0.04
+    exception_share: Level = 0.18
     regularity: Level = 0.01
-    """The share of that exception that fades with it."""
-    matrix_forgetting: Level = 0.001
-    """The share of M that fades with it."""
-    first_hearings: Amount = 1.0
-    """What an entry's first hearing adds to these rates; the nth adds 1/n of it."""
-    inhibition: Amount = 2.0
-    """How hard a word is pushed away from another entry's."""
-    nearness: Level = 0.3
-    """How much a word that is one bit away crowds a word, against 1 for the same word."""
-    least_match: Amount = 1.5
-    """How well a word must match an entry's, out of 5, to be understood."""
-    linear: Level = 0.0
-    stance_share: Level = 0.0
-    sparse: Level = 0.0
-    dead: Level = 0.0
-    settled: Span = 1e6
+    matrix_forgetting: Level = 0.0002
+    first_hearings: Amount = 1.2
+    inhibition: Amount = 1.6
+    nearness: Level = 0.4
+    second: Level = 0.4
+    least_match: Amount = 1.2
+    linear: Level = 0.1
+    settling: Span = 25.0
+    known: Amount = 3.0
+    exclusivity: Level = 0.2
+    room: Span = 11.0
+    least_relief: Amount = 0.1
+    leaning: Amount = 0.2
+    junior: Amount = 1.0
+    self_rate: Level = 1.0
+    self_target: Amount = 0.3
+    self_share: Level = 0.8
 
 
 class WordRateSettings(Settings):

@@ -99,7 +99,7 @@ class MindSettings(
     """ART-1's ρ. Above 5/6, each appearance has an entry of its own."""
     hunch: Level = 0.3
     """The size of the first worth of an appearance, good or bad."""
-    extinction: Level = 0.04
+    extinction: Level = 0.2
     """The worth gained in each meeting by a shunned thing that has never hurt."""
     imitation_rate: Level = 0.1
     """The worth that an untouched thing gains or loses when another nears or leaves it."""
@@ -130,16 +130,16 @@ class MindSettings(
     """How far from a speaker its topic is looked for."""
     topic_time: Span = 70.0
     """The ticks over which a sight and a voice stop seeming to belong together."""
-    chatter: Level = 0.15
+    chatter: Level = 0.25
     """The chance of naming again a thing that is still in sight."""
     relay: Level = 0.005
     """The chance of passing on a frightening word."""
     breath: Amount = 4.0
     """The least ticks between two words."""
-    likely_topic: Level = 0.25
+    likely_topic: Level = 0.2
     """A topic less likely than this is not learnt from."""
 
-    dread_time: Span = 1000.0
+    dread_time: Span = 750.0
     """The ticks for which the whereabouts of a feared thing is minded."""
     desire_time: Span = 55.0
     """The ticks for which the whereabouts of a wanted thing is minded."""
@@ -150,35 +150,35 @@ class MindSettings(
 
     berth: Amount = 1.2
     sight_share: Amount = 1.0
-    caution_share: Amount = 0.03
+    caution_share: Amount = 0.025
     margin_rise: Level = 0.2
     margin_most: Amount = 0.8
     margin_fall: Level = 0.02
     reach_forgetting: Level = 0.02
     same_thing: Amount = 1.2
     same_heard: Amount = 0.9
-    meeting_gap: Amount = 16.0
-    relocation: Level = 0.5
-    plain_sight: Amount = 0.8
+    meeting_gap: Amount = 10.0
+    relocation: Level = 0.7
+    plain_sight: Amount = 0.75
     return_time: Amount = 60.0
-    lead: Amount = 1.0
-    spread: Amount = 0.15
+    lead: Amount = 1.05
+    spread: Amount = 0.2
     trust_rate: Level = 0.03
     alarm_chatter: Level = 0.15
     recoil: Amount = 0.5
     flight_weight: Amount = 6.0
-    shelter_weight: Amount = 10.0
+    shelter_weight: Amount = 18.0
     shelter_range: Span = 4.0
     shelter_evidence: Span = 3.0
-    panic: Amount = 0.2
-    boldness: Amount = 0.05
+    panic: Amount = 0.15
+    boldness: Amount = 0.02
     call_range: Amount = 150.0
     calm_reach: Amount = 1.05
     calm_gap: Amount = 100.0
     forgiveness: Amount = 3.0
     grudge: Amount = 1.0
-    rethink: Amount = 8.0
-    whims: Span = 4.0
+    rethink: Amount = 0.0
+    whims: Span = 6.0
     disposition_floor: Amount = 0.12
     safe_night: Span = 1.1
     dangerous_night: Span = 0.8
@@ -188,13 +188,13 @@ class MindSettings(
     """What dread weighs in a heading's merit, against 1 for the goal."""
     barred_weight: Amount = 60.0
     """What barred ground weighs there."""
-    momentum: Amount = 0.6
+    momentum: Amount = 0.4
     """What the last heading weighs there. It keeps a robot going round a danger, not to and fro."""
     fluster: Amount = 10.0
     """The noise in the merits after a block, which may have come from between two feelers."""
     danger: Amount = 1.0
     """How far inside the berth fright becomes flight."""
-    unseen: Amount = 10.0
+    unseen: Amount = 7.0
     """How much farther a wanted thing seems that was only heard of, or nearer an unknown one."""
 
     patience: Span = 60.0

@@ -27,10 +27,14 @@ def hear(mind: State, settings: PackedSettings, felt: Felt) -> int:
         echo.word, echo.x, echo.y, echo.time = voice.what, voice.x, voice.y, mind.age
         if understood != NONE:
             continue
-        mind.last_word, mind.last_meaning = voice.what, understand(mind, settings, voice.what)
-        if mind.last_meaning != NONE:
+        meaning, repeated = understand(mind, settings, voice.what), voice.what == mind.last_word
+        strange = meaning != NONE and repeated and steps.say(mind, settings, meaning) != voice.what
+        if strange:
+            meaning = NONE
+        mind.last_word, mind.last_meaning = voice.what, meaning
+        if meaning != NONE:
             understood = index
-        elif settings.puzzlement and settings.learning:  # go and see what it is about
+        if meaning == NONE and settings.puzzlement and settings.learning:  # go and see what it is about
             mind.traces[place_hearsay(mind, settings, NONE, voice.x, voice.y)].urge = 1.0
     return understood
 

@@ -1,33 +1,49 @@
-"""`matrix` speech: a word is the image of an entry's looks under M."""
+"""`matrix` speech: a word is the image of an entry's looks z under M.
+
+    speak   y = sgn(M z + x)
+    hear    the entry whose clip(M z + x) matches y best, if that match is good enough
+    learn   e = y - clip(M z + x);   M ← M + (1 - s) η e zᵀ / 6;   x ← x + s η e
+
+Like looks share their weights, and so get like words. No matrix fits every set of looks, so each
+entry also has an exception x. It fades into M with each hearing, and lasts only where M cannot fit.
+
+Lateral inhibition keeps words apart: if another entry has the same word, or a near one while there
+is room, one bit of y is learnt the other way round.
+"""
 
 from typing import Annotated
 
 import numpy as np
 
 from atron.base.jit import kernel
-from atron.protocol.senses import WORD_BITS
+from atron.protocol.senses import WORD_BITS, WORDS
 from atron.robot.mind.rule_settings import MatrixSettings
 from atron.robot.mind.rules.declarations import SpeechRule
 from atron.robot.mind.rules.hebb import sign
-from atron.robot.mind.state import CELLS, ENTRIES, LOOKS, NONE, Shared
+from atron.robot.mind.state import ENTRIES, LOOKS, NONE, Shared
 
-BITS_SET = np.array([word.bit_count() for word in range(2**WORD_BITS)])
+BITS_SET = np.array([word.bit_count() for word in range(WORDS)])
+TIE = 0.02  # A level this near 0 is said as bu. Else minds that are alike would part over nothing.
 
 
 class Exceptions(Shared):
-    exceptions: Annotated[np.ndarray, "f8", (ENTRIES, WORD_BITS)]
-    hearings: Annotated[np.ndarray, "f8", ENTRIES]
-    words: Annotated[np.ndarray, "i1", ENTRIES]
+    exceptions: Annotated[np.ndarray, "f8", (ENTRIES, WORD_BITS)]  # x
+    hearings: Annotated[np.ndarray, "f8", ENTRIES]  # each weighed by its topic's likelihood
+    words: Annotated[np.ndarray, "i1", ENTRIES]  # room to work in
 
 
 @kernel
-def level(mind: Exceptions, settings: MatrixSettings, entry: int, bit: int) -> float:
-    total = mind.exceptions[entry, bit] - settings.dead
+def regular(mind: Exceptions, entry: int, bit: int) -> float:
+    """M z."""
+    total = -TIE
     for cell in range(LOOKS):
         total += mind.voice[bit, cell] * mind.cores[entry, cell]
-    for cell in range(LOOKS, CELLS):
-        total += settings.stance_share * mind.voice[bit, cell] * mind.cores[entry, cell]
     return float(total)
+
+
+@kernel
+def level(mind: Exceptions, entry: int, bit: int) -> float:
+    return float(regular(mind, entry, bit) + mind.exceptions[entry, bit])
 
 
 @kernel
@@ -39,7 +55,7 @@ def clip(value: float) -> float:
 def say(mind: Exceptions, settings: MatrixSettings, entry: int) -> int:
     word = 0
     for bit in range(WORD_BITS):
-        word |= (level(mind, settings, entry, bit) > 0) << bit
+        word |= (level(mind, entry, bit) > 0) << bit
     return word
 
 
@@ -50,67 +66,89 @@ def hear(mind: Exceptions, settings: MatrixSettings, word: int) -> int:
         if mind.hearings[entry] > 0:
             match = 0.0
             for bit in range(WORD_BITS):
-                match += sign(word, bit) * clip(level(mind, settings, entry, bit))
+                match += sign(word, bit) * clip(level(mind, entry, bit))
             if match > most:
                 best, most = entry, match
     return best
 
 
 @kernel
-def crowding(mind: Exceptions, settings: MatrixSettings, entry: int, word: int) -> float:
-    total = 0.0
-    young = 1 / (1 + mind.hearings[entry] / settings.settled)
-    for other in range(mind.entries):
-        if other != entry and mind.hearings[other] > 0:
-            apart = BITS_SET[word ^ mind.words[other]]
-            total += 1.0 if apart == 0 else settings.nearness * young if apart == 1 else 0.0
-    return total
-
-
-@kernel
 def learn(mind: Exceptions, settings: MatrixSettings, entry: int, word: int, likely: float) -> None:
-    mind.hearings[entry] += likely
+    named = list_words(mind, settings)
     for other in range(mind.entries):
-        mind.words[other] = say(mind, settings, other)
-    here = crowding(mind, settings, entry, word)
-    way, relief, best = NONE, 0.0, 0.0
-    for bit in range(WORD_BITS if here > 0 else 0):
-        gain = here - crowding(mind, settings, entry, word ^ 1 << bit)
-        merit = gain * (
-            2 - 0.2 * sign(word, bit) * clip(level(mind, settings, entry, bit)) + 0.02 * bit
-        )
-        if merit > best:
-            way, relief, best = bit, gain, merit
-    boost = 1 + settings.first_hearings / (mind.hearings[entry] + 0.5)
-    total = (settings.matrix_rate + settings.exception_rate) * boost * likely
-    rate = boost * likely / max(1.0, total)
+        if mind.words[other] == word != mind.words[entry] and mind.hearings[other] > settings.known:
+            likely *= settings.exclusivity  # It was more probably about that one.
+            break
+    mind.hearings[entry] += likely
+    near = settings.nearness * max(0.0, 1 - (named / settings.room) ** 2)
+    near /= 1 + mind.hearings[entry] / settings.settling
+    inhibited = way_out(mind, settings, entry, word, near)
+    rate = likely * (settings.matrix_rate + settings.first_hearings / (mind.hearings[entry] + 2))
     for bit in range(WORD_BITS):
-        now = level(mind, settings, entry, bit)
-        target = sign(word, bit)
-        if bit == way:
-            target = clip(target * (1 - settings.inhibition * relief))
-        error = target - (clip(now) + settings.linear * (now - clip(now)))
-        mind.exceptions[entry, bit] *= 1 - settings.regularity * likely
-        mind.exceptions[entry, bit] += rate * settings.exception_rate * error
-        norm = 0.0
+        target = sign(word, bit) * (1 - settings.inhibition if bit == inhibited else 1.0)
+        now = level(mind, entry, bit)
+        error = min(1.0, rate) * (target - clip(now) - settings.linear * (now - clip(now)))
+        faded = settings.regularity * likely * mind.exceptions[entry, bit]
+        shift(mind, entry, bit, error, settings.exception_share * error - faded)
         for cell in range(LOOKS):
-            norm += (1 - settings.sparse) * 0.2 + settings.sparse * (
-                abs(mind.voice[bit, cell]) + 0.02
-            )
-        for cell in range(CELLS):
-            share = (1 - settings.sparse) * 0.2 + settings.sparse * (
-                abs(mind.voice[bit, cell]) + 0.02
-            )
-            share *= 1.0 if cell < LOOKS else settings.stance_share
             mind.voice[bit, cell] *= 1 - settings.matrix_forgetting * likely
-            mind.voice[bit, cell] += (
-                rate * settings.matrix_rate * error * mind.cores[entry, cell] * share / norm
-            )
 
 
 @kernel
 def said(mind: Exceptions, settings: MatrixSettings, entry: int, word: int) -> None:
+    """A robot that hears itself use one word for two things moves the rarer away from it."""
     mind.hearings[entry] = max(mind.hearings[entry], 0.01)
+    list_words(mind, settings)
+    for other in range(mind.entries):
+        if mind.words[other] == word and mind.hearings[other] > mind.hearings[entry] * settings.junior and other != entry:
+            bit = way_out(mind, settings, entry, word, 0.0)
+            if bit != NONE:
+                error = settings.self_rate * (-settings.self_target * sign(word, bit) - level(mind, entry, bit))
+                shift(mind, entry, bit, error, settings.self_share * error)
+            return
+
+
+@kernel
+def shift(mind: Exceptions, entry: int, bit: int, change: float, exceptional: float) -> None:
+    """Change an entry's level: by `exceptional` through its exception, and the rest through M."""
+    mind.exceptions[entry, bit] += exceptional
+    for cell in range(LOOKS):
+        mind.voice[bit, cell] += (change - exceptional) * mind.cores[entry, cell] / LOOKS
+
+
+@kernel
+def list_words(mind: Exceptions, settings: MatrixSettings) -> int:
+    """Put each entry's word into `mind.words`. Returns how many entries have ever been named."""
+    named = 0
+    for entry in range(mind.entries):
+        mind.words[entry] = say(mind, settings, entry)
+        named += mind.hearings[entry] > 0
+    return named
+
+
+@kernel
+def way_out(mind: Exceptions, settings: MatrixSettings, entry: int, word: int, near: float) -> int:
+    """The bit whose flip leaves the word clearly less crowded, or NONE. M has a say in which."""
+    here, way, best = crowding(mind, settings, entry, word, near), NONE, -np.inf
+    for bit in range(WORD_BITS if here > settings.least_relief else 0):
+        relief = here - crowding(mind, settings, entry, word ^ 1 << bit, near)
+        merit = relief - settings.leaning * sign(word, bit) * regular(mind, entry, bit) + bit / 100
+        if relief > settings.least_relief and merit > best:
+            way, best = bit, merit
+    return way
+
+
+@kernel
+def crowding(
+    mind: Exceptions, settings: MatrixSettings, entry: int, word: int, near: float
+) -> float:
+    """Other entries with this word count 1, those a bit away `near`, and those two away less."""
+    total = 0.0
+    for other in range(mind.entries):
+        bits = BITS_SET[word ^ mind.words[other]]
+        if other != entry and mind.hearings[other] > 0 and bits <= 2:
+            total += 1.0 if bits == 0 else near if bits == 1 else near * settings.second
+    return total
 
 
 matrix = SpeechRule(
