@@ -17,20 +17,17 @@ class MatrixSettings(Settings):
     matrix_forgetting: Level = 0.0002
     first_hearings: Amount = 1.2
     inhibition: Amount = 1.6
-    nearness: Level = 0.4
+    nearness: Level = 0.5
     second: Level = 0.4
     least_match: Amount = 1.2
     linear: Level = 0.1
     settling: Span = 25.0
     known: Amount = 3.0
     exclusivity: Level = 0.2
-    room: Span = 11.0
+    room: Span = 9.0
     least_relief: Amount = 0.1
     leaning: Amount = 0.2
-    junior: Amount = 1.0
-    self_rate: Level = 1.0
-    self_target: Amount = 0.3
-    self_share: Level = 0.8
+    strict: Amount = 4.2
 
 
 class WordRateSettings(Settings):

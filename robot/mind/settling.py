@@ -11,7 +11,6 @@ import numpy as np
 from atron.base.jit import kernel
 from atron.base.rng import jitter
 from atron.protocol.senses import Felt
-from atron.robot.memory.correlation import field
 from atron.robot.mind.hearsay import place_hearsay
 from atron.robot.mind.settings import PackedSettings
 from atron.robot.mind.state import APPROACH, AVOID, CELLS, FLEEING, NONE, State
@@ -50,15 +49,18 @@ def settle(mind: State, settings: PackedSettings, felt: Felt, seen: int, voice: 
 
 @kernel
 def descend(mind: State, settings: PackedSettings, cue_pull: float, voice_pull: float) -> None:
-    x, weights = mind.activation, mind.weights
+    """Each cell in turn goes to where E is least, and is jolted a little."""
+    share = 1 / (1 + cue_pull + voice_pull)
     gain = settings.fleeing_gain if mind.mode == FLEEING else settings.calm_gain
-    gain *= settings.attractor
+    gain *= share * settings.attractor
     for _ in range(SWEEPS):
         for cell in range(CELLS):
-            recalled = field(weights, x, cell) + weights[cell, cell] * x[cell]
-            pull = gain * recalled + cue_pull * mind.cue[cell] + voice_pull * mind.heard[cell]
-            level = pull / (1 + cue_pull + voice_pull) + settings.noise * jitter(mind)
-            x[cell] = min(1.0, max(-1.0, level))
+            level = share * (cue_pull * mind.cue[cell] + voice_pull * mind.heard[cell])
+            level += settings.noise * jitter(mind)
+            for step in range(CELLS):  # The cell that has just changed comes last: it is faster.
+                other = cell + step if cell + step < CELLS else cell + step - CELLS
+                level += gain * mind.weights[cell, other] * mind.activation[other]
+            mind.activation[cell] = min(1.0, max(-1.0, level))
 
 
 @kernel

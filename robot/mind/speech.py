@@ -34,7 +34,9 @@ def hear(mind: State, settings: PackedSettings, felt: Felt) -> int:
         mind.last_word, mind.last_meaning = voice.what, meaning
         if meaning != NONE:
             understood = index
-        if meaning == NONE and settings.puzzlement and settings.learning:  # go and see what it is about
+        if (
+            meaning == NONE and settings.puzzlement and settings.learning
+        ):  # go and see what it is about
             mind.traces[place_hearsay(mind, settings, NONE, voice.x, voice.y)].urge = 1.0
     return understood
 

@@ -49,9 +49,7 @@ def toward(
 
 
 @kernel
-def steer(
-    mind: State, settings: PackedSettings, felt: Felt, pull_x: float, pull_y: float
-) -> None:
+def steer(mind: State, settings: PackedSettings, felt: Felt, pull_x: float, pull_y: float) -> None:
     """Set the position to act on, a stride along the heading of most merit."""
     walked = max(apart(felt.x, felt.y, mind.x, mind.y), 1e-9)
     pull_x += settings.momentum * (felt.x - mind.x) / walked

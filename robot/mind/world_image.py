@@ -130,9 +130,11 @@ def recall_action(mind: State, settings: PackedSettings) -> None:
     for cell in range(PLACES):
         cue[cell], cue[PLACES + cell] = cell == mind.place, cell == mind.step_to
     vote(mind.actions, cue, votes)
-    east = south = 0.0
+    east = south = most = 0.0
     for heading in range(HEADINGS):
-        if votes[heading] == votes.max():
+        most = max(most, votes[heading])
+    for heading in range(HEADINGS):
+        if votes[heading] == most:
             east += math.cos(heading * math.tau / HEADINGS)
             south += math.sin(heading * math.tau / HEADINGS)
     stride = settings.place_spacing / max(math.hypot(east, south), 1e-9)

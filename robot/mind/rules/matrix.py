@@ -61,15 +61,21 @@ def say(mind: Exceptions, settings: MatrixSettings, entry: int) -> int:
 
 @kernel
 def hear(mind: Exceptions, settings: MatrixSettings, word: int) -> int:
-    best, most = NONE, settings.least_match
+    best, most, named = NONE, 0.0, 0
     for entry in range(mind.entries):
         if mind.hearings[entry] > 0:
+            named += 1
             match = 0.0
             for bit in range(WORD_BITS):
                 match += sign(word, bit) * clip(level(mind, entry, bit))
             if match > most:
                 best, most = entry, match
-    return best
+    full = min(1.0, (named / settings.room) ** 4)
+    return (
+        best
+        if most > settings.least_match + full * (settings.strict - settings.least_match)
+        else NONE
+    )
 
 
 @kernel
@@ -96,16 +102,7 @@ def learn(mind: Exceptions, settings: MatrixSettings, entry: int, word: int, lik
 
 @kernel
 def said(mind: Exceptions, settings: MatrixSettings, entry: int, word: int) -> None:
-    """A robot that hears itself use one word for two things moves the rarer away from it."""
     mind.hearings[entry] = max(mind.hearings[entry], 0.01)
-    list_words(mind, settings)
-    for other in range(mind.entries):
-        if mind.words[other] == word and mind.hearings[other] > mind.hearings[entry] * settings.junior and other != entry:
-            bit = way_out(mind, settings, entry, word, 0.0)
-            if bit != NONE:
-                error = settings.self_rate * (-settings.self_target * sign(word, bit) - level(mind, entry, bit))
-                shift(mind, entry, bit, error, settings.self_share * error)
-            return
 
 
 @kernel
