@@ -31,7 +31,8 @@ def play(
     else:
         raise AtronError("to play you need --run DIR, or --invitation FILE.")
     page = PlayPage(key, port, host)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in signal.SIGTERM, signal.SIGHUP:
+        signal.signal(number, signal.default_int_handler)
     say(f"Play as {key.name} at {page.address}")
     try:
         page.run()

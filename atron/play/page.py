@@ -50,6 +50,8 @@ class PlayPage(Page):
         news = {"name": self._invitation.name, "visit": self._visits}
         if not (player := self.player):
             return news | {"state": "outside"}
+        if player.fault and not player.tick:
+            return news | {"state": "outside", "fault": player.fault}
         if player.stop.yes:
             return news | {"state": "left", "result": player.result(), "fault": player.fault}
         return news | {"state": "inside"} | player.news(whole_number(request, "after", 0))
