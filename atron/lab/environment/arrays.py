@@ -75,8 +75,13 @@ def flattened(records: np.ndarray) -> np.ndarray:
 
 def as_dicts(records: np.ndarray) -> list[dict[str, Any]]:
     """Records of OBSERVATION, each as a dict of its own part of `records`."""
-    columns = [records[key] if OBSERVATION[key].shape else records[key].tolist() for key in KEYS]
-    return [dict(zip(KEYS, row, strict=True)) for row in zip(*columns, strict=True)]
+    dicts: list[dict[str, Any]] = [{} for _ in range(len(records))]
+    for key in KEYS:
+        column = records[key]
+        values = column if column.ndim > 1 else column.tolist()
+        for index, own in enumerate(dicts):
+            own[key] = values[index]
+    return dicts
 
 
 def action_rows(actions: Any, count: int, flat: bool) -> np.ndarray:

@@ -16,6 +16,7 @@ from gymnasium.vector.utils import batch_space
 
 from atron.base.errors import AtronError
 from atron.base.jit import kernel
+from atron.base.prefetch import prefetch
 from atron.base.schedule import Schedule
 from atron.base.settings import check_seed, whole_number
 from atron.core_world.tick import Arrays, advance
@@ -243,6 +244,11 @@ def _step(
     for row in range(first, beyond):
         world, own = _world_at(row, arrays), slice(row * count, (row + 1) * count)
         bodies, senses, events = world.bodies, world.senses, world.events
+        prefetch(observations[own])
+        coming = _world_at(min(row + 1, beyond - 1), arrays)
+        prefetch(coming.things)
+        prefetch(coming.bodies)
+        prefetch(coming.senses)
         steer(bodies, senses, agents, actions[own])
         events[0].robot = 1
         advance(world)
