@@ -142,7 +142,7 @@ class AtronEnv(ParallelEnv):  # type: ignore[misc]
         return self._begun().picture() if self.render_mode else None
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        self.__dict__.update(state)
         if "_seen" in state:  # numba is slow to recognise a copy of a dtype.
             self._seen = self._seen.view(self._task.dtype)
 

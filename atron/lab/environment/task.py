@@ -100,12 +100,13 @@ class Task:
             low[key][:, 1:3], high[key][:, 1:3] = -far, far
         if self.flat:
             return spaces.Box(*flattened(bounds))
-        boxes = "position", "body", "things", "robots", "voices"
+        keys = "position", "body", "things", "robots", "voices"
+        boxes: dict[str, Any] = {key: spaces.Box(low[key], high[key]) for key in keys}
         return spaces.Dict(
             awake=spaces.Discrete(2),
             weather=spaces.Discrete(len(WEATHERS)),
             ground=spaces.MultiDiscrete([GROUNDS] * len(high["ground"])),
-            **{key: spaces.Box(low[key], high[key]) for key in boxes},
+            **boxes,
         )
 
     def action_space(self) -> spaces.Space[Any]:

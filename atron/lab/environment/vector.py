@@ -51,6 +51,8 @@ def food_less_pain(outcomes: np.ndarray) -> np.ndarray:
 class AtronVectorEnv(VectorEnv[Any, Any, Any]):
     """Row `world * len(agents) + agent` of every array is one agent, and one "environment"."""
 
+    _state: list[np.ndarray]  # the first OWN of the arrays, with a row for each world
+
     def __init__(
         self,
         scenario: Source = None,
