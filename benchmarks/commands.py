@@ -8,6 +8,7 @@ timed until the page has been fetched. Inputs and seeds are drawn anew.
 """
 
 import argparse
+import math
 import re
 import secrets
 import shlex
@@ -122,9 +123,17 @@ LIVE = {
     "monitor": "monitor {} --out NEW --port 0 --quiet",
 }
 
+failed = []
+
 
 def seconds(name, text, folder, times=2):
-    return min(once(name, text, Path(folder)) for _ in range(times))
+    """NaN if it fails, so that the other rows are still measured."""
+    try:
+        return min(once(name, text, Path(folder)) for _ in range(times))
+    except (AssertionError, OSError) as error:
+        print(f"{name} failed: {error}", file=sys.stderr)
+        failed.append(name)
+        return math.nan
 
 
 def once(name, text, folder):
@@ -225,6 +234,7 @@ def main():
                 (seconds(name, f"{name} --help", scratch, times), name) for name in COMMANDS
             )
             row("COMMAND --help", f"`{helps[0][1]}` and `{helps[-1][1]}`", [s for s, _ in helps])
+    sys.exit(bool(failed))
 
 
 if __name__ == "__main__":
