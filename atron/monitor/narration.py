@@ -39,6 +39,8 @@ def _sentence(event: dict[str, Any]) -> str:
             return f"{robot} gathers {event['thing']}"
         case "gave":
             return f"{robot} leaves half its load in {event['village']}"
+        case "changed" if event.get("change") == "note":
+            return f"the operator asks to {event.get('did')} {robot or ''}".rstrip()
         case "changed":
             details = (f"{k} {v}" for k, v in event.items() if k not in ("event", "scenario"))
             return f"the world is changed: {', '.join(details)}"

@@ -75,7 +75,6 @@ def _read(source: str | Path | None) -> dict[str, Any]:
     if str(source).startswith(PREFIX):
         return drawn_world(str(source))
     path = built_in().get(str(source or "default")) or Path(source or "")
-    table: dict[str, Any]
     try:
         with path.open(encoding="utf-8-sig") as file:
             table = _parse(file.read(LONGEST_FILE + 1))
@@ -88,7 +87,7 @@ def _read(source: str | Path | None) -> dict[str, Any]:
     for entry in _tables(table.get("schedule")):
         if isinstance(entry.get("values"), dict):
             entry["values"] = dict(_dotted(entry["values"]))
-    table = VERSIONS.upgrade(table, table.get("format", VERSIONS.current), "it")
+    table = dict(VERSIONS.upgrade(table, table.get("format", VERSIONS.current), "it"))
     if "base" not in table:
         _require_whole(table)
         return table

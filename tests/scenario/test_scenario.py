@@ -158,6 +158,11 @@ def test_the_command_lists_writes_and_checks(tmp_path, atron_command):
     assert json.loads(atron_command("scenario", "check", file, "--json").stdout)["robots"] == 2
 
 
+def test_an_area_that_the_first_release_took_still_opens(read):
+    old = read('format = 1\n[things.x]\nattributes = "A"\narea = [[0, 0], [500, 9]]')
+    assert old.things["x"].area == ((0, 0), (500, 9))
+
+
 def test_a_file_saved_on_windows_means_the_same(read):
     saved = b"\xef\xbb\xbf" + STORED.read_bytes().replace(b"\n", b"\r\n")
     assert read(saved) == load_scenario(STORED)
@@ -178,6 +183,8 @@ MISTAKES = {
     "UTF-8": "robots = 3".encode("utf-16"),
     "at most 20,000 robots": "[generations]\nlifetime = 1\nuntil = 1_000_000_000",
     "generations: a lifetime needs `until`": "[generations]\nlifetime = 100",
+    "things: Input should be": "format = 1\nthings = 3",
+    "area reaches outside": '[things.x]\nattributes = "A"\narea = [[0, 0], [500, 9]]',
     "robots cannot be or hold true": "robots = true",
     "body: sight cannot be or hold true": "[body]\nsight = false",
     "river: path cannot be or hold true": "[river]\npath = [[1, 1], [true, 9]]",

@@ -87,7 +87,7 @@ def sweep(
         table = tables.results(runs, finished.outcomes, failed)
         keys = ["arm"] * bool(arms) + [*(vary or ())]
         for key in tables.without_effect(table, keys):
-            say(f"{key} made no difference: each of its values gave the very same runs.")
+            say(f"{key} made no difference: each of its values gave the very same figures.")
         if folder:
             _write(table, folder, keys, plotted)
     return table

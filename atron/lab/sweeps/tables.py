@@ -95,7 +95,8 @@ def without_effect(table: pl.DataFrame, keys: Sequence[str]) -> Iterator[str]:
     figures = columns[columns.index("seed") + 1 : columns.index(Provenance._fields[0])]
     for key in keys if not table["error"].count() else ():
         same = [*(k for k in keys if k != key), *_present(table, "world", "seed", "tick")]
-        if table[key].n_unique() > 1 and table.n_unique({*same, *figures}) == table.n_unique(same):
+        varied = key != "ticks" and table[key].n_unique() > 1
+        if varied and table.n_unique({*same, *figures}) == table.n_unique(same):
             yield key
 
 

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from statistics import fmean
 
-from atron.protocol.names import natural
 from atron.protocol.senses import WORD_BITS
 
 Naming = tuple[str, str, int]  # robot, kind, word
@@ -56,21 +55,9 @@ def lexicon_score(
     return fmean([fmean(shares) if shares else 0.0 for shares in right.values()] or [0.0])
 
 
-def word_table(namings: Namings) -> dict[str, dict[str, int]]:
-    """Each robot's most used word for each kind that it has named."""
-    table: dict[str, dict[str, int]] = {}
-    for robot, kind, word in sorted(namings, key=lambda n: (natural(n[0]), namings[n], n[2])):
-        table.setdefault(robot, {})[kind] = word
-    return table
-
-
-def common_words(namings: Namings) -> dict[str, int]:
-    """The society's most used word for each kind."""
+def distinct_words(namings: Namings) -> int:
+    """How many different words are among the kinds' most used ones."""
     uses: Counter[tuple[str, int]] = Counter()
     for (_, kind, word), count in namings.items():
         uses[kind, word] += count
-    return dict(sorted(uses, key=lambda use: (uses[use], use)))
-
-
-def distinct_words(namings: Namings) -> int:
-    return len(set(common_words(namings).values()))
+    return len(set(dict(sorted(uses, key=lambda use: (uses[use], use))).values()))
