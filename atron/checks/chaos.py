@@ -55,7 +55,8 @@ class Chaos:
     In a private network, the last robot joins over TCP, and is started from here.
     """
 
-    def __init__(self, out: Path, seed: int, robots: int, exact: bool) -> None:
+    def __init__(self, out: Path, seed: int, robots: int, exact: bool, settings: list[str]) -> None:
+        self._settings = settings
         self.folder, self.outcome = RunFolder(out), Outcome()
         self._seed, self._robots, self._exact = seed, robots, exact
         self._chance = random.Random(seed)
@@ -87,7 +88,8 @@ class Chaos:
         path, deadline = self.folder.path, EXACT_DEADLINE if self._exact else DEADLINE
         if path.is_dir() and any(path.iterdir()):
             raise AtronError(f"{path} is not empty. Choose another --out.")
-        config = starting.configure(None, self._robots, self._seed, None, 2**50, None, deadline)
+        story = self._robots, self._seed, self._settings
+        config = starting.configure(None, *story, 2**50, None, deadline)
         folder = self.folder = RunFolder.create(path, config)
         folder.make_keys()
         try:
@@ -187,7 +189,8 @@ class Chaos:
         if self._remote:
             self._remote.wait()
         home, key = self.folder.home(f"r{self._robots}"), self.folder.world / "remote.json"
-        options = f"--seed={self._seed}", f"--robots={self._robots}"
+        options = [f"--seed={self._seed}", f"--robots={self._robots}"]
+        options += [f"--set={setting}" for setting in self._settings]
         self._remote = self._start("robot", "--invitation", key, "--home", home, *options)
 
     def _start(self, *arguments: object) -> psutil.Popen:

@@ -28,6 +28,7 @@ def chaos(
         Path | None,
         Option(metavar="DIR", help="Keep the run here; else only a damaged one is kept."),
     ] = None,
+    settings: options.Settings = None,
     as_json: options.Json = False,
 ) -> None:
     """Start a society, strike its processes, files and network at random, and check the damage."""
@@ -35,7 +36,7 @@ def chaos(
     folder = out or Path(tempfile.mkdtemp(prefix="atron-chaos-"))
     with Progress(console=Console(stderr=True)) as bar:
         task = bar.add_task("faults", total=faults)
-        outcome = Chaos(folder, seed, robots, exact).run(
+        outcome = Chaos(folder, seed, robots, exact, settings or []).run(
             faults, lambda done: bar.update(task, completed=done)
         )
     if as_json:

@@ -134,18 +134,21 @@ class LogReader:
     def __init__(self, folder: RunFolder, tick: int, progress: Callable[[int], None]) -> None:
         """The log ends at `tick` by now."""
         self.measures, self.absent = Measures(folder.config.header), set[str]()
-        self.absent_now: list[str] = []
+        self.last: dict[str, Any] = {}
         self._log, self._progress, self._old = log.Log(folder.path), progress, tick
         self._tails = tails.pending(folder.path)
+
+    @property
+    def present(self) -> set[str]:
+        return {*self.last.get("robots", ())} - {*self.last.get("absent", ())}
 
     def read_on(self) -> bool:
         """Measure some of what the log has gained. Returns whether there was anything."""
         before = self.measures.tick
         for record in islice(self._log.records(before + 1, checked=before < self._old), 20_000):
             self.measures.add(record)
-            if absent := record.get("absent"):
-                self.absent.update(absent)
-            self.absent_now = absent or []
+            self.absent.update(record.get("absent", ()))
+            self.last = record
         self.reached(self.measures.tick)
         return self.measures.tick > before
 
@@ -163,14 +166,13 @@ def _result(folder: RunFolder, reader: LogReader, until: int | None) -> Result:
         return result
     if reader.measures.tick < until:
         raise Stopped(result)
-    lost = {}
-    for name in sorted({*reader.absent_now, *folder.down()}, key=natural):
+    causes = []
+    for name in sorted({*folder.residents(), *folder.down()} - reader.present, key=natural):
         mark = folder.down_mark(name)
-        if mark.exists():
-            lost[name] = mark.read_text()  # It is empty if the user has killed the robot.
-        elif name in reader.absent_now and folder.home(name).exists():
-            lost[name] = "it had stopped answering"
-    if causes := [f"{name} ({cause.rstrip('.')})" for name, cause in lost.items() if cause]:
+        silent = "it had stopped answering" if name in reader.last.get("absent", ()) else ""
+        if cause := mark.read_text() if mark.exists() else silent:  # `atron kill` names no cause.
+            causes.append(f"{name} ({cause.rstrip('.')})")
+    if causes:
         error = RobotsLostError(
             f"the run in {folder.path} has ended without {', '.join(causes[:8])}"
             f"{' and more' * (len(causes) > 8)}, so its figures are those of a smaller society."

@@ -169,6 +169,7 @@ class PersistentMind:
     def close(self) -> None:
         if self.tick != self._stored_tick:
             self._in_background(partial(self.home.store, self.snapshot()))
+            self._start_diary()  # An empty one, so that the next start has none to read.
         self._close_diary()
         self._writer.shutdown()
 

@@ -129,7 +129,8 @@ def test_half_a_journal_and_a_lost_earlier_self_are_made_again_exactly(killed, c
 
 def test_a_lost_home_is_lived_again_if_that_is_exact(killed, copy):
     shutil.rmtree(copy.home("late"))
-    assert (tick := recover(copy)) < 150
+    tick = recover(copy)
+    assert tick < 150
     assert_all_is_as_it_was(copy, killed, tick)
     assert [entry["weather"] for entry in copy.config.replayed] == ["storm"]
 
