@@ -4,6 +4,8 @@ import contextlib
 import fcntl
 import os
 import struct
+import time
+import weakref
 import zlib
 from collections.abc import Iterator
 from functools import partial
@@ -12,7 +14,6 @@ from typing import Any, BinaryIO
 
 import msgpack
 import zstandard
-from filelock import FileLock, Timeout
 
 from atron.base.errors import AtronError
 from atron.base.migration import Versions
@@ -20,6 +21,8 @@ from atron.base.migration import Versions
 LARGEST_CONTENT = 2**30  # bytes, unpacked
 _SEAL = struct.Struct("<16sII")  # the format's name, its version, the CRC-32 of all else
 _ENTRY = struct.Struct("<II")  # length, CRC-32
+_LOCKS: weakref.WeakSet[BinaryIO] = weakref.WeakSet()
+os.register_at_fork(after_in_child=lambda: [file.close() for file in _LOCKS])
 
 
 class DamagedError(AtronError):
@@ -143,18 +146,30 @@ def numbered(folder: Path, suffix: str) -> dict[int, Path]:
     return {n: folder / f"{n}{suffix}" for n in sorted(int(s) for s in stems if s.isdecimal())}
 
 
-def occupy(folder: Path, complaint: str, patience: float = 1.0) -> FileLock:
-    """Make a private folder this process's alone, until it ends or releases the lock."""
-    lock = FileLock(folder / ".lock", thread_local=False)
+def lock(path: Path, complaint: str, patience: float = 0.0) -> BinaryIO:
+    """Hold a lock file until it is closed, or this process ends. A forked child does not get it."""
+    limit, file = time.monotonic() + patience, path.open("ab", buffering=0)
+    while True:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if time.monotonic() >= limit:
+                file.close()
+                raise AtronError(complaint) from None
+            time.sleep(0.02)
+        else:
+            _LOCKS.add(file)
+            return file
+
+
+def occupy(folder: Path, complaint: str, patience: float = 1.0) -> BinaryIO:
+    """Make a private folder this process's alone, until it ends or closes the lock."""
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder.chmod(0o700)
-        lock.acquire(timeout=patience)
-    except Timeout:
-        raise AtronError(complaint) from None
+        return lock(folder / ".lock", complaint, patience)
     except OSError as error:
         raise AtronError(f"cannot use {folder}: {error.strerror}.") from None
-    return lock
 
 
 def is_occupied(folder: Path) -> bool:

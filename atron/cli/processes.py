@@ -52,7 +52,7 @@ def world(
 ) -> None:
     """Run the world alone. Robots and monitors join it with invitations."""
     from atron.core_world.server.connections import require_files
-    from atron.runner import recovery, starting
+    from atron.runner import recovery, run_log, starting
     from atron.runner.run_scenario import RunScenario
     from atron.runner.world_process import run_world
 
@@ -70,7 +70,7 @@ def world(
     if folder.config.header != config.header:
         say(f"world: the run in {out} goes on with its own scenario and seed.")
     with plain_errors(), folder.occupied(), contextlib.ExitStack() as stack:
-        recovery.check_config(folder)
+        run_log.check_config(folder)
         folder.update(supervised=False)
         folder.note_provenance(max(recovery.checkpoints_of(folder).ticks(), default=0))
         folder.make_keys()

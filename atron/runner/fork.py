@@ -19,8 +19,9 @@ from atron.core_world.scenario import WorldScenario
 from atron.core_world.server.journal import Position, Replay
 from atron.monitor.log import Log, LogWriter, encode, gap
 from atron.robot.runtime.home import Home
-from atron.runner.recovery import Minds, Point, check_config, checkpoints_of
+from atron.runner.recovery import Minds, Point, checkpoints_of
 from atron.runner.run_folder import RunConfig, RunFolder
+from atron.runner.run_log import check_config
 from atron.runner.run_scenario import RunScenario, split
 from atron.runner.sandbox.known_folders import remember
 

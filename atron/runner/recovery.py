@@ -8,21 +8,20 @@ makes the later ticks again. The log's tail is kept until it has been met (monit
 import contextlib
 from collections import deque
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
-from atron.base.errors import AtronError
 from atron.base.process import say
 from atron.base.schedule import Entry
 from atron.base.storage import DamagedError, is_occupied
 from atron.core_world.server.checkpoints import CHECKPOINT_TICKS, Checkpoints
 from atron.core_world.server.feed import line_of
 from atron.core_world.server.journal import Position, Replay, cut_journals
-from atron.monitor.log import NAME, Log, LogWriter, tails
-from atron.monitor.log.ownership import holder_of, mark
+from atron.monitor.log import Log, tails
 from atron.protocol.senses import LONGEST_SLEEP
 from atron.robot.runtime.home import Home, Past
 from atron.robot.snapshot import Snapshot
 from atron.runner.run_folder import RunFolder
+from atron.runner.run_log import prepare_log
 from atron.runner.run_scenario import RunScenario, as_entries, without
 from atron.runner.world_process import write_first_checkpoint
 
@@ -47,17 +46,11 @@ BEGINNING = Point(0, Position(0, 0), {})
 
 def recover(folder: RunFolder) -> int:
     """Leave an occupied folder so that its newest files agree. Returns the tick to go on from."""
-    with LogWriter.lock(folder.path):
-        tails.repair(folder.path)
-    check_config(folder)
+    prepare_log(folder)
     for down in map(folder.down_mark, folder.down()):
         if down.stat().st_size:  # A fault may have been put right since.
             down.unlink()
-    mark(folder.path, folder.config.run)
-    LogWriter(folder.path, folder.config.header).close()
     logged, scenario = folder.logged(), RunScenario.of(folder.config, folder.path)
-    if not logged and not any(folder.world.glob("[0-9]*")) and not folder.residents():
-        return 0
     minds = Minds(folder, scenario)
     point = next(filter(minds.fit, points(folder)), BEGINNING)
     if (lost := minds.lost(point)) and not _can_repeat(folder, scenario, point.tick):
@@ -217,27 +210,3 @@ def _by_hand(folder: RunFolder, scenario: RunScenario, tick: int) -> Iterator[En
         for event in events:
             if event["event"] == "joined" and event["robot"] in added:
                 yield {"tick": at, "change": "birth", "robot": event["robot"]}
-
-
-def check_config(folder: RunFolder) -> None:
-    """The log has a copy of what run.json says of the run."""
-    path, config = folder.path / NAME, folder.config
-    if not path.exists() or not path.stat().st_size:
-        return
-    ours = {"run": config.run, "header": config.header}
-    holder = holder_of(folder.path) or ""
-    theirs = {"run": holder if len(holder) == len(config.run) else config.run}
-    if fault := _difference(ours, theirs | {"header": Log(folder.path).header}, ""):
-        raise AtronError(
-            f"{folder.path / 'run.json'} does not belong to the log beside it: {fault}. "
-            "Undo that; `atron fork --set` goes on from a run with other settings."
-        )
-
-
-def _difference(ours: Any, theirs: Any, key: str) -> str | None:
-    if ours == theirs:
-        return None
-    if isinstance(ours, dict) and isinstance(theirs, dict):
-        parts = (_difference(ours.get(k), theirs.get(k), f"{key}.{k}") for k in ours | theirs)
-        return next(filter(None, parts), f"{key[1:]} differs")
-    return f"{key[1:]} is {ours!r:.60}, and was {theirs!r:.60}"

@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, NotRequired, Self
+from typing import Annotated, Any, BinaryIO, Literal, NotRequired, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, ValidationError, with_config
 from typing_extensions import TypedDict
@@ -118,11 +118,13 @@ class RunFolder:
             folder.write(config)
             with folder.occupied():
                 yield folder
-        except BaseException:
+        except BaseException as error:
             for path in {*folder.path.iterdir()} - (before or set()):
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
             if before is None:
                 folder.path.rmdir()
+            if isinstance(error, OSError):
+                raise AtronError(f"cannot make {folder.path}: {error}.") from None
             raise
 
     @classmethod
@@ -182,15 +184,10 @@ class RunFolder:
         except (ValueError, AttributeError, RecursionError):
             raise AtronError(f"{self._file} is damaged: it holds no JSON object.") from None
 
-    @contextlib.contextmanager
-    def occupied(self, patience: float = 5.0) -> Iterator[None]:
-        """Become the one process that runs it. The patience is for one that is still stopping."""
+    def occupied(self, patience: float = 5.0) -> BinaryIO:
+        """Be the one process that runs it. The patience is for one that is still stopping."""
         remember(self.path)
-        lock = occupy(self.world, f"the run in {self.path} is still going.", patience)
-        try:
-            yield
-        finally:
-            lock.release()
+        return occupy(self.world, f"the run in {self.path} is still going.", patience)
 
     def require_room(self) -> None:
         """A run stops while it can still do so in good order."""

@@ -2,9 +2,8 @@
 
 import contextlib
 import signal
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +19,8 @@ from atron.runner.defaults import MOST_PROCESSES
 from atron.runner.interrupting import Stuck
 from atron.runner.launcher import Progress, Result, RobotsLostError, Stopped, Values
 from atron.runner.plan import Plan, check_ticks
-from atron.runner.recovery import recover
 from atron.runner.run_folder import RunConfig, RunFolder
+from atron.runner.run_log import LogReader, prepare_log
 from atron.runner.run_scenario import RunScenario
 from atron.runner.supervisor.handle import SupervisorHandle
 from atron.scenario import Scenario, load_scenario, parse_settings
@@ -91,7 +90,7 @@ def go_on(
         lock = stack.enter_context(contextlib.ExitStack())
         lock.enter_context(folder.occupied())
         folder.require_room()
-        tick = recover(folder)
+        tick = _prepare(folder)
         folder.update(ticks=plan.until)
         again = max((tail.last for tail in tails.pending(folder.path)), default=0)
         until = None if plan.until is None else max(plan.until, again)
@@ -115,7 +114,24 @@ def go_on(
     return _result(folder, reader, until)
 
 
-def _run_in_process(folder: RunFolder, plan: Plan, reader: "LogReader", stop: Signalled) -> None:
+def _prepare(folder: RunFolder) -> int:
+    """Returns the tick to go on from. A new run is spared the import of the world."""
+    try:
+        if (
+            any(folder.world.glob("[0-9]*"))
+            or folder.residents()
+            or (folder.path / log.NAME).exists()
+        ):
+            from atron.runner.recovery import recover
+
+            return recover(folder)
+        prepare_log(folder)
+    except OSError as error:
+        raise AtronError(f"cannot go on in {folder.path}: {error}.") from None
+    return 0
+
+
+def _run_in_process(folder: RunFolder, plan: Plan, reader: LogReader, stop: Signalled) -> None:
     from atron.runner.in_process import InProcessRun
 
     while reader.read_on():
@@ -126,37 +142,6 @@ def _run_in_process(folder: RunFolder, plan: Plan, reader: "LogReader", stop: Si
     except Stuck:
         say("A mind or rule of yours has not returned, and is cut short.")
         reader.measures = Measures(folder.config.header)
-
-
-class LogReader:
-    """Measures a run from its log, as that grows."""
-
-    def __init__(self, folder: RunFolder, tick: int, progress: Callable[[int], None]) -> None:
-        """The log ends at `tick` by now."""
-        self.measures, self.absent = Measures(folder.config.header), set[str]()
-        self.last: dict[str, Any] = {}
-        self._log, self._progress, self._old = log.Log(folder.path), progress, tick
-        self._tails = tails.pending(folder.path)
-
-    @property
-    def present(self) -> set[str]:
-        return {*self.last.get("robots", ())} - {*self.last.get("absent", ())}
-
-    def read_on(self) -> bool:
-        """Measure some of what the log has gained. Returns whether there was anything."""
-        before = self.measures.tick
-        for record in islice(self._log.records(before + 1, checked=before < self._old), 20_000):
-            self.measures.add(record)
-            self.absent.update(record.get("absent", ()))
-            self.last = record
-        self.reached(self.measures.tick)
-        return self.measures.tick > before
-
-    def reached(self, tick: int) -> None:
-        self._progress(tick)
-        for tail in [tail for tail in self._tails if tail.last <= tick]:
-            self._tails.remove(tail)
-            tails.settle(self._log.folder, tail)
 
 
 def _result(folder: RunFolder, reader: LogReader, until: int | None) -> Result:

@@ -9,7 +9,7 @@ import contextlib
 import math
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
@@ -61,6 +61,7 @@ class PersistentMind:
         self._quiet_until = 0  # Up to this tick there is nothing to keep, restore or change.
         self._diary: Ledger | None = None
         self._writer = ThreadPoolExecutor(1)
+        self._writing: Future[None] | None = None
         self._stored_tick = self._seen_tick = 0  # at the last snapshot, and at the last `save`
         self._stored_time = 0.0
         self._troubled = False
@@ -161,7 +162,8 @@ class PersistentMind:
 
     def store(self, snapshot: Snapshot | None = None) -> None:
         """Take a snapshot, and wait until it is safe."""
-        self._writer.submit(self.home.store, snapshot or self.snapshot()).result()
+        self._finish_writing()
+        self.home.store(snapshot or self.snapshot())
         self._stored_time, self._troubled = time.monotonic(), False
         self.next_save = self._stored_time + SNAPSHOT_SECONDS
         self._start_diary()
@@ -194,7 +196,7 @@ class PersistentMind:
             if not self.tick < at <= tick:
                 continue
             if back:
-                self._writer.submit(int).result()  # The kept snapshot may still be on its way.
+                self._finish_writing()  # The kept snapshot may still be on its way.
                 kept = self.home.kept(back.from_tick) if back.from_tick else []
                 self._restore(Snapshot.read(kept[-1]) if kept else self.snapshot(), back.drift, at)
                 self.next_save, self._stored_time = 0.0, -math.inf
@@ -215,7 +217,7 @@ class PersistentMind:
 
     def _go_back(self, welcome: Welcome) -> None:
         """The world has lost its last ticks, and the mind forgets them too, if it can."""
-        self._writer.submit(int).result()
+        self._finish_writing()
         if origin := Past(self.home, welcome.run).origin(welcome.tick, _lived_by(welcome)):
             say(f"{self.who.name}: the world has gone back to tick {welcome.tick}, and so has it.")
             self._close_diary()
@@ -229,7 +231,8 @@ class PersistentMind:
 
     def _begin_anew(self, run: str | None, tick: int) -> None:
         self.run, self.tick, self.act, self._quiet_until = run, tick, None, 0
-        self._writer.submit(self.home.clear_diaries).result()
+        self._finish_writing()
+        self.home.clear_diaries()
         self.store()
 
     def _start_diary(self) -> None:
@@ -253,7 +256,11 @@ class PersistentMind:
             except (AtronError, OSError) as error:
                 self._complain(error)
 
-        self._writer.submit(attempt)
+        self._writing = self._writer.submit(attempt)
+
+    def _finish_writing(self) -> None:
+        if self._writing:
+            self._writing.result()
 
     def _complain(self, error: Exception) -> None:
         if not self._troubled:

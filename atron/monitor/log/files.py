@@ -14,11 +14,10 @@ from pathlib import Path
 from typing import Any, BinaryIO, Self
 
 import orjson
-from filelock import FileLock, Timeout
 
 from atron.base.errors import AtronError
 from atron.base.settings import assign
-from atron.base.storage import write_whole
+from atron.base.storage import lock, write_whole
 from atron.monitor.log import segments
 from atron.monitor.log.lines import (
     VERSIONS,
@@ -162,19 +161,10 @@ class LogWriter:
             self._held = stack.pop_all()
 
     @staticmethod
-    @contextlib.contextmanager
-    def lock(folder: Path) -> Iterator[None]:
+    def lock(folder: Path) -> BinaryIO:
         """Be the only one who changes the log in a folder."""
         folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / ".log.lock", blocking=False, thread_local=False)
-        try:
-            lock.acquire()
-        except Timeout:
-            raise AtronError(f"another process is writing {folder / NAME}.") from None
-        try:
-            yield
-        finally:
-            lock.release()
+        return lock(folder / ".log.lock", f"another process is writing {folder / NAME}.")
 
     @property
     def last_tick(self) -> int:

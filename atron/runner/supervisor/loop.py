@@ -32,7 +32,6 @@ from atron.runner.run_scenario import RunScenario
 from atron.runner.supervisor import requests
 from atron.runner.supervisor.children import STOP_SECONDS, Child, Children, Task
 from atron.runner.warm_up import load_kernels, without_blas
-from atron.runner.world_process import run_world
 
 # A crash of everything is never quite simultaneous. In this time it ends, before the world could
 # log as absent the robots that merely died first.
@@ -177,6 +176,10 @@ class Supervisor:
         return {"The world": self.world, "The monitor": self.monitor, **self.robots}
 
     def _world(self, ready: Callable[[], None]) -> None:
+        from atron.runner.world_process import (
+            run_world,
+        )  # Whatever is loaded here slows every fork.
+
         plan, deadline = self.plan, self.folder.config.deadline
         run_world(
             self.folder,
@@ -192,7 +195,7 @@ class Supervisor:
         )
 
     def _monitor(self, ready: Callable[[], None]) -> None:
-        from atron.monitor.watch import Watch, watch  # Whatever is loaded here slows every fork.
+        from atron.monitor.watch import Watch, watch
 
         invitation = self.keyring.invite("operator", "launcher")
         watch(Watch(invitation, self.folder.path, port=self.plan.port, supervised=True), ready)
