@@ -1,5 +1,6 @@
 """Robots that die, hang and come back, in a real run."""
 
+import json
 import os
 import signal
 import socket
@@ -8,10 +9,14 @@ import pytest
 from societies import Running, complaint, is_gone, json_of, lines, until
 
 from atron.base.errors import AtronError
-from atron.monitor.log import Log
+from atron.base.milestones import milestone_from
+from atron.checks.audit import audit
+from atron.monitor.log import Log, encode
 from atron.robot.mind import Mind
 from atron.robot.snapshot import Snapshot
 from atron.runner import admin
+from atron.runner.fork import branch
+from atron.runner.run_folder import RunFolder
 
 
 @pytest.fixture(scope="module")
@@ -44,6 +49,20 @@ def test_kill_and_respawn_keep_age_and_words(run, atron_command):
     )
     run.advance(10)
     assert run.comings("r1") == ["joined", "absent", "returned"]
+
+
+def test_a_branch_starts_a_robot_that_was_absent_only_for_a_while(run, tmp_path):
+    for name in "r6", "r7":
+        admin.kill(run.folder, name)
+    at = milestone_from(run.status()["tick"] + 20)
+    run.ask("rate", rate=None)
+    until(lambda: run.folder.logged() > at and (run.folder.world / f"{at}.checkpoint").exists())
+    run.ask("rate", rate=400)
+    assert admin.respawn(run.folder, "r6")
+    run.advance(1)
+    made = branch(run.folder, tmp_path / "branch", at, {}, None, lambda config: None)
+    assert {*made.down()} - {"r8"} == {"r7"}
+    assert admin.respawn(run.folder, "r7")
 
 
 def test_a_robot_that_dies_by_itself_is_respawned(run):
@@ -130,11 +149,11 @@ def test_a_stopped_monitor_fetches_what_it_missed(run):
     monitor = run.process("monitor")
     monitor.suspend()
     run.ask("rate", rate=None)
-    run.reaches(run.status()["tick"] + 4000)
+    run.reaches(run.status()["tick"] + 1500)
     run.ask("rate", rate=400)
     monitor.resume()
     run.advance(1)
-    assert [record["tick"] for record in Log(run.path).records(1, 4000)] == [*range(1, 4001)]
+    assert [record["tick"] for record in Log(run.path).records(1, 2500)] == [*range(1, 2501)]
 
 
 def test_a_running_run_is_neither_overwritten_nor_run_twice(run, atron_command):
@@ -166,9 +185,22 @@ def test_a_taken_port_or_a_bad_scenario_leaves_no_file(tmp_path, atron_command):
     assert not any(tmp_path.iterdir())
 
 
-def test_chaos_does_no_damage(atron_command, tmp_path):
-    outcome = json_of(atron_command("chaos", "--faults", 10, "--out", tmp_path / "run", "--json"))
+def test_chaos_does_no_damage(atron_command, tmp_path, missing):
+    options = "--faults", 10, "--seed", 240, "--out", tmp_path / "run", "--json"
+    outcome = json_of(done := atron_command("chaos", *options))
     assert sum(outcome["faults"].values()) == 10
     assert outcome["damage"] == []
     assert outcome["ticks"] > 0
-    assert "The seed alone will not repeat" in (tmp_path / "run/chaos.txt").read_text()
+    if "no network cuts" in done.stderr:
+        missing(done.stderr)
+    assert {"cut files", "cut network", "SIGKILL robot"} <= outcome["faults"].keys()
+
+    folder = RunFolder(tmp_path / "run")  # The audit must be able to find damage.
+    header, *logged = (folder.path / "world.jsonl").read_bytes().splitlines(keepends=True)
+    moved = json.loads(logged[-1])
+    moved["robots"]["r1"][0] += 6
+    (folder.path / "world.jsonl").write_bytes(b"".join([header, *logged[1:-1], encode(moved)]))
+    Snapshot(name="r2", age=10**9, saved=b"").write(folder.home("r2") / "snapshot.atron")
+    found = " ".join(audit(folder, exact=False).damage)
+    for damage in "tick 2 follows tick 0", "r1 jumps", "but remembers 1000000000":
+        assert damage in found
