@@ -42,12 +42,13 @@ def chaos(
     if as_json:
         print(json.dumps(vars(outcome)))
     else:
-        for fault, count in sorted(outcome.faults.items()):
-            print(f"{count:>6}  {fault}")
-        print(
-            f"{outcome.faults.total():,} faults in {outcome.ticks:,} ticks; "
-            f"{outcome.mid_write} in mid-write; {outcome.set_aside} tails of the log set aside."
-        )
+        kinds = "SIGKILL", "SIGSTOP", "cut files", "cut network"
+        row = {k: sum(n for fault, n in outcome.faults.items() if k in fault) for k in kinds}
+        row |= {"in mid-write": outcome.mid_write, "ticks": outcome.ticks}
+        row |= {"tails set aside": outcome.set_aside, "damage": len(outcome.damage)}
+        command = f"`atron chaos --faults {faults} --seed {seed}{' --exact' * exact}`"
+        print("| command |", " | ".join(row), "|\n| --- |" + " ---: |" * len(row))
+        print(f"| {command} |", " | ".join(f"{count:,}" for count in row.values()), "|\n")
         sound = "No lost mind, no gap, no splice, no hang and no orphan."
         print(*outcome.damage or [sound], sep="\n")
     if outcome.damage:
