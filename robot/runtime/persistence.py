@@ -96,7 +96,7 @@ class PersistentMind:
         self._interrupted = False
         self._begin_anew(None, 0)
 
-    def enter(self, welcome: Welcome) -> None:
+    def enter(self, welcome: Welcome) -> bool:
         """A mind that was switched off while the world moved on never comes back quite the same."""
         name = self.who.name
         if self.must_be_new and welcome.body != "new":
@@ -120,7 +120,9 @@ class PersistentMind:
             self.store()
         elif self._interrupted and self.tick < _lived_by(welcome):
             say(f"{name}: its files have lost ticks {self.tick + 1} to {welcome.tick}.")
+            return False
         self.run, self._interrupted, self.must_be_new = welcome.run, False, False
+        return True
 
     def answer(self, percept: PerceptMessage, frame: bytes) -> Act | None:
         """A percept that comes twice is lived once; one from the past gets no answer."""

@@ -29,7 +29,8 @@ class Responder(Protocol):
     def can_act(self) -> bool:
         """While it cannot, it does not ask to enter the world."""
 
-    def enter(self, welcome: Welcome, /) -> None: ...
+    def enter(self, welcome: Welcome, /) -> bool | None:
+        """False if it cannot go on from where the world has it, and must be absent first."""
 
     def answer(self, percept: PerceptMessage, frame: bytes, /) -> Act | None: ...
 
@@ -62,7 +63,8 @@ class RobotSession:
             if message.run == self._run and (act := self._robot.answer(message, frame)):
                 return encode(FromRobot(VERSION, message.run, message.tick, self._name, *act))
         elif isinstance(message, Welcome):
-            self._robot.enter(message)
+            if self._robot.enter(message) is False:
+                return self.goodbye()
             self._run, self._taken_since = message.run, None
             self._warned.discard("silence")
         elif isinstance(message, Refusal):

@@ -17,10 +17,11 @@ from atron.core_world.server.checkpoints import Checkpoint, Checkpoints
 from atron.core_world.server.journal import Journal
 from atron.core_world.world import World
 from atron.protocol.codec import encode
-from atron.protocol.messages import Welcome, to_robot
+from atron.protocol.messages import Welcome, from_robot, to_robot
 from atron.protocol.senses import Senses
 from atron.robot.runtime.home import Home, Past
 from atron.robot.runtime.persistence import Identity, PersistentMind
+from atron.robot.runtime.session import RobotSession
 from atron.robot.snapshot import SNAPSHOT, Snapshot
 
 NOTHING = asdict(Senses().read())
@@ -158,7 +159,9 @@ def test_a_robot_follows_a_world_that_has_lost_ticks_and_says_when_it_has_lost_s
     assert "gone back to tick 30" in capsys.readouterr().err
     again = counting(tmp_path)
     again.recall()
-    again.enter(Welcome(v=1, run="ab", tick=90, body="present"))
+    session = RobotSession("r1", again, "", print)
+    welcome = Welcome(v=1, run="ab", tick=90, body="present")
+    assert from_robot(session.receive(welcome.pack(), 0)).goodbye
     assert "lost ticks 32 to 90" in capsys.readouterr().err
 
 
