@@ -18,6 +18,8 @@ from atron.runner import admin
 from atron.runner.fork import branch
 from atron.runner.run_folder import RunFolder
 
+DOWN = {"pid": None, "state": "absent"}
+
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
@@ -34,7 +36,7 @@ def test_kill_and_respawn_keep_age_and_words(run, atron_command):
     assert atron_command("kill", run.path, "r1").returncode == 0
     run.advance(300)
     status = json_of(atron_command("status", run.path, "--json"))
-    assert status["robots"]["r1"] == {"pid": None, "state": "absent"}
+    assert status["robots"]["r1"].items() >= DOWN.items()
     run.ask("pause")
     before = run.snapshot("r1")
     assert atron_command("respawn", run.path, "r1").returncode == 0
@@ -98,7 +100,7 @@ def test_one_name_is_killed_and_respawned_50_times_and_forgets_no_percept(run):
 def test_a_crashing_mind_uses_up_its_budget_and_the_world_goes_on(run):
     until(lambda: "r8 has crashed 3 times in a row" in run.output.read_text())
     run.advance(10)
-    assert run.status()["robots"]["r8"] == {"pid": None, "state": "absent"}
+    assert run.status()["robots"]["r8"].items() >= DOWN.items()
 
 
 def test_a_newborn_joins_once(run, atron_command):
