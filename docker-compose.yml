@@ -56,39 +56,67 @@ services:
   # For `docker compose run`, with an invitation and a home of your choosing.
   guest: {<<: *robot, profiles: [guest]}
 
+  # The mind of one robot: `ATRON_ROBOT=r2 docker compose run --rm --service-ports mind`.
+  mind:
+    <<: *process
+    profiles: [mind]
+    command: atron mind /data --host 0.0.0.0 --port ${ATRON_MIND_PORT:-8001}
+    environment: *story
+    restart: "no"
+    healthcheck: {disable: true}
+    ports: ["127.0.0.1:${ATRON_MIND_PORT:-8001}:${ATRON_MIND_PORT:-8001}"]
+    networks: [mind]
+    volumes: ["${ATRON_ROBOT:-r1}:/data:ro"]
+
   monitor:
     <<: *process
-    # The folder is closed to others, and its owner may delete what the monitor makes in it.
-    command: >
-      sh -c 'umask 0; exec atron monitor --out /log --set-aside
-      --host 0.0.0.0 --port ${ATRON_PORT:-8000} --private'
+    # In a folder that is closed to others, its files are open, so that the folder's owner can use
+    # them. Where it cannot write to the host's folder, it logs into a volume.
+    command:
+      - sh
+      - -ec
+      - |
+        if [ "$$(stat -c %a:%g /host)" = 770:65532 ]; then umask 0; else umask 077; fi
+        if [ -w /host ]; then ln -sfn /host ~/log; else
+          ln -sfn /data ~/log
+          echo "The host's folder cannot be written. To fetch the log: docker compose cp monitor:/data DIR"
+        fi
+        exec atron monitor --out /log --set-aside --host 0.0.0.0 --port ${ATRON_PORT:-8000} --private
     environment:
       ATRON_INVITATION: /invitation/invitation.json
     ports: ["127.0.0.1:${ATRON_PORT:-8000}:${ATRON_PORT:-8000}"]
     networks: [gallery]
-    volumes: ["${ATRON_LOG:-./compose-log}:/log", "monitor-key:/invitation:ro"]
+    volumes: ["${ATRON_LOG:-./compose-log}:/host", "log:/data", "monitor-key:/invitation:ro"]
     depends_on:
       log-folder: {condition: service_completed_successfully}
 
   # Docker makes a missing host folder as root. This hands it to the owner of this file, lets the
-  # monitor write there, shuts all others out, and ends.
+  # monitor write there, shuts all others out, and ends. A folder that a virtual machine shares with
+  # its host may refuse, and is then left as it is.
   log-folder:
     <<: *process
-    command: >
-      sh -ec 'if [ -O /log ]; then chown --reference /owner /log; fi; chgrp 65532 /log; chmod 770 /log'
+    command:
+      - sh
+      - -c
+      - |
+        [ -O /host ] && chown --reference /owner /host
+        chgrp 65532 /host && chmod 770 /host
+        exit 0
     user: root
     cap_add: [CHOWN, FOWNER]
     restart: "no"
     healthcheck: {disable: true}
     network_mode: none
-    volumes: ["${ATRON_LOG:-./compose-log}:/log", "./docker-compose.yml:/owner:ro"]
+    volumes: ["${ATRON_LOG:-./compose-log}:/host", "./docker-compose.yml:/owner:ro"]
 
 networks:
   field: {internal: true}  # Robots reach the world, and neither the page nor the internet.
   gallery:
+  mind:
 
 volumes:
   world:
+  log:
   monitor-key:
   r1:
   r2:

@@ -56,3 +56,21 @@ def without_blas() -> Iterator[None]:
         yield
     finally:
         del sys.modules["scipy.linalg"]
+
+
+def _compile_for_containers() -> None:
+    """All that a world, a robot and the view of a mind need."""
+    from atron.core_world.server import loop
+    from atron.robot.mind import Mind
+    from atron.robot.portrait import describe
+
+    loop.warm_up()
+    warm_up()
+    mind = Mind(0)
+    mind.word_for("A")
+    mind.state["step_to"], mind.state["step_goal"] = 0, 1  # so that it has a way to work out
+    describe(mind)
+
+
+if __name__ == "__main__":
+    _compile_for_containers()

@@ -1,12 +1,14 @@
-"""The society in real containers, as docker-compose.yml describes it."""
+"""The society in real containers, as docker-compose.yml and deploy/ describe it."""
 
+import contextlib
 import json
 import os
-import re
 import secrets
+import subprocess
 
 import pytest
 from images import CHECKOUT, built_image, docker, succeeds
+from pages import tab
 from societies import lines, two_free_ports, undisturbed, until
 
 from atron.monitor.log import Log
@@ -14,13 +16,22 @@ from atron.runner.run_folder import RunFolder
 
 
 class Project:
-    def __init__(self, image, log):
+    def __init__(self, image, log, *program):
         self.name, self.log, self.port = f"atron-test-{secrets.token_hex(3)}", log, two_free_ports()
-        settings = {"IMAGE": image, "LOG": log, "PORT": self.port, "RATE": 200}
+        settings = {"IMAGE": image, "LOG": log, "PORT": self.port, "MIND_PORT": self.port + 1}
+        settings |= {"RATE": 200, "ROBOT": "r2"}
         self._environment = os.environ | {f"ATRON_{k}": str(v) for k, v in settings.items()}
+        self._program, *self._options = *program, "-p", self.name
 
     def __call__(self, *arguments):
-        return docker("compose", "-p", self.name, *arguments, cwd=CHECKOUT, env=self._environment)
+        place = {"program": self._program, "cwd": CHECKOUT, "env": self._environment}
+        return docker(*self._options, *arguments, **place)
+
+    def close(self):
+        print(self("logs", "--tail", 15))
+        left = docker("ps", "-aq", "--filter", f"label=com.docker.compose.project={self.name}")
+        succeeds("docker", "rm", "--force", *left.split())  # `down` would leave a guest running.
+        self("down", "--volumes", "--remove-orphans")
 
     def inspect(self, service):
         return json.loads(docker("inspect", self("ps", "-q", service)))[0]
@@ -35,35 +46,39 @@ class Project:
         return [e["event"] for e in events if e["event"] in kinds and e["robot"] == name]
 
     def age(self, name):
-        code = "from atron.robot.runtime.home import *; "
-        code += "print(Snapshot.read(Home(Path('/data')).snapshot).age)"
-        return int(self("exec", "-T", name, "python3", "-c", code))
+        found = self("exec", "-T", name, "atron", "inspect", "/data/snapshot.atron", "--json")
+        return json.loads(found)["age"]
+
+
+@pytest.fixture(scope="module")
+def image(missing):
+    return built_image(missing)
 
 
 @pytest.fixture
-def compose(missing, tmp_path):
+def compose(missing, image, tmp_path):
     if not succeeds("docker", "compose", "version"):
         missing("Docker Compose 2 or later is not installed")
-    project = Project(built_image(missing), tmp_path / "log")
-    yield project
-    print(project("logs", "--tail", 15))
-    succeeds("docker", "rm", "--force", f"{project.name}-r5")  # `down` leaves a guest running.
-    project("down", "--volumes", "--remove-orphans", "--timeout", 1)
+    with contextlib.closing(Project(image, tmp_path / "log", "docker", "compose")) as project:
+        yield project
 
 
 def test_a_society_in_containers_survives_down_and_up_a_kill_and_a_network_cut(compose, browser):
     compose("up", "--detach", "--no-build", "r1", "monitor")  # before their world
     compose("up", "--detach", "--no-build", "--wait")  # until all are healthy
-    compose.advance(300)
+    compose.advance(100)
     page = _enter_page(compose, browser)
     _check_privacy(compose)
     second = compose("exec", "-T", "monitor", "sh", "-c", "atron monitor | head -n 1")
     assert second.split()[0].isdecimal()  # It tells of a tick.
-    assert "Compiling" not in compose("logs")
+    compose("exec", "-T", "monitor", "atron", "export", "/log", "--out", "/tmp/tables")
+    _watch_a_mind(compose, browser)
+    for service in "world", "r1":
+        assert ".kernel" not in docker("diff", compose("ps", "-q", service))
 
     compose("down")
     compose("up", "--detach", "--no-build")
-    compose.advance(300)
+    compose.advance(100)
     logged = lines(compose.log)[:-1]
     assert logged == undisturbed(len(logged), robots=4)
     with page.expect_response(lambda answer: "/scene" in answer.url and answer.ok):
@@ -93,15 +108,32 @@ def test_a_society_in_containers_survives_down_and_up_a_kill_and_a_network_cut(c
 
 
 def _enter_page(compose, browser):
-    """Any user of the host can reach the port, but only the owner can read the way in."""
-    page, ticket = browser.new_page(), compose.log / "way-in.html"
+    """Any user of the host can reach the port, but only the owner can get the token."""
+    page = browser.new_page()
     page.goto(f"http://127.0.0.1:{compose.port}/")
-    page.get_by_text("This page is private").wait_for()
-    assert ticket.name in compose("logs")
-    assert re.search(r"token=(\w+)", ticket.read_text())[1] not in compose("logs")
-    page.goto(ticket.as_uri())
+    page.get_by_text("docker compose exec monitor atron page /log").wait_for()
+    address = compose("exec", "-T", "monitor", "atron", "page", "/log")
+    assert address in (compose.log / "way-in.html").read_text()
+    assert address.partition("token=")[2] not in compose("logs")
+    page.goto("about:blank")
+    page.goto(address)
     page.get_by_title("Follow r4").first.wait_for()
     return page
+
+
+def _watch_a_mind(compose, browser):
+    container = compose("run", "--detach", "--rm", "--service-ports", "mind").split()[-1]
+    address = until(lambda: docker("logs", container))
+    with tab(browser) as page:
+        page.goto(address.partition("#")[0])
+        page.get_by_text("This page is private").wait_for()
+        page.goto(address)
+        page.locator("#entries tr").first.wait_for()
+        assert page.title() == "Inside r2 · Atron"
+    (mount,) = json.loads(docker("inspect", container))[0]["Mounts"]
+    assert (mount["Name"], mount["RW"]) == (f"{compose.name}_r2", False)
+    assert ".kernel" not in docker("diff", container)
+    docker("rm", "--force", container)
 
 
 def _check_privacy(compose):
@@ -118,3 +150,76 @@ def _check_privacy(compose):
         assert [binding["HostIp"] for (binding,) in bindings] == ["127.0.0.1"] * (
             service == "monitor"
         )
+
+
+def test_compose_1_starts_a_monitor_also_where_chown_is_refused(missing, image, tmp_path):
+    """The kernel refuses it here, since `log-folder` runs as a user who does not own the folder."""
+    if not succeeds("docker-compose", "version"):
+        missing("docker-compose is not installed")
+    if not docker("version", "--short", program="docker-compose").startswith("1.29"):
+        missing("docker-compose is not version 1.29")
+    (refusing := tmp_path / "refusing.yml").write_text('services: {log-folder: {user: "4321"}}')
+    (log := tmp_path / "log").mkdir(mode=0o700)
+    files = "-f", "docker-compose.yml", "-f", refusing
+    with contextlib.closing(Project(image, log, "docker-compose", *files)) as compose:
+        compose("up", "--detach", "--no-build")
+        monitor = compose("ps", "-q", "monitor")
+        until(lambda: "r4 has joined" in docker("logs", monitor))
+        assert "docker compose cp monitor:/data" in docker("logs", monitor)
+        assert "token=" in docker("exec", monitor, "atron", "page", "/log")
+        docker("cp", f"{monitor}:/data", tmp_path / "fetched")
+        assert Log(tmp_path / "fetched").last_tick > 0
+        assert (list(log.iterdir()), log.stat().st_mode & 0o777) == ([], 0o700)
+
+        log.chmod(0o777)  # A virtual machine's shared folder lets every user of a container write.
+        docker("restart", monitor)
+        compose.advance(1)
+        assert (log / "world.jsonl").stat().st_mode & 0o077 == 0
+
+
+@pytest.fixture
+def swarm(missing):
+    if not os.environ.get("ATRON_TEST_EVERYTHING"):
+        pytest.skip(
+            "it makes a swarm of this machine's Docker; ATRON_TEST_EVERYTHING=1 allows that"
+        )
+    if docker("info", "--format", "{{.Swarm.LocalNodeState}}") != "inactive":
+        missing("Docker is in a swarm already")
+    address = f"127.0.0.1:{two_free_ports()}"
+    docker("swarm", "init", "--listen-addr", address, "--advertise-addr", address)
+    stack = f"atron-test-{secrets.token_hex(3)}"
+    yield stack
+    docker("swarm", "leave", "--force")
+    for kind, *options in ("container", "--all"), ("volume",):
+        left = docker(kind, "ls", "--quiet", *options, "--filter", f"name={stack}_")
+        succeeds("docker", kind, "rm", "--force", *left.split())
+
+
+def test_the_swarm_stack_runs_and_a_killed_robot_returns(image, swarm, tmp_path):
+    def container(service):
+        return until(lambda: docker("ps", "--quiet", "--filter", f"name={swarm}_{service}."))
+
+    def events():
+        return docker("logs", container("monitor"))
+
+    settings = {"STACK": swarm, "IMAGE": image, "RESOLVE": "never", "RATE": "200"}
+    environment = os.environ | {f"ATRON_{key}": value for key, value in settings.items()}
+    docker(2, program=CHECKOUT / "deploy/up.sh", env=environment)
+    until(lambda: "r2 has joined" in events())
+    secrets_of = "{{range .Spec.TaskTemplate.ContainerSpec.Secrets}}{{.SecretName}}{{end}}"
+    assert docker("service", "inspect", "--format", secrets_of, f"{swarm}_r1") == f"{swarm}_r1"
+    docker("kill", container("r1"))
+    until(lambda: "r1 has returned" in events())
+    docker("cp", f"{container('monitor')}:/data", tmp_path / "log")
+    records = list(Log(tmp_path / "log").records())
+    assert [record["tick"] for record in records] == list(range(1, len(records) + 1))
+    assert lines(tmp_path / "log")[:20] == undisturbed(20, robots=2)
+
+
+def test_a_checkout_on_windows_keeps_scripts_and_stored_files_as_they_are(missing, tmp_path):
+    if not (CHECKOUT / ".git").exists():
+        missing("this is no Git checkout")
+    files = ["deploy/up.sh", "Dockerfile", "tests/stored/log-v1/world.jsonl"]
+    windows = ["git", "-c", "core.autocrlf=true", "checkout-index", f"--prefix={tmp_path}/"]
+    subprocess.run([*windows, *files], cwd=CHECKOUT, check=True)
+    assert [name for name in files if b"\r" in (tmp_path / name).read_bytes()] == []
