@@ -126,6 +126,30 @@ def test_a_run_refuses_a_patch_that_comes_too_late(monkeypatch):
         load_kernels()
 
 
+def test_a_constant_deep_in_the_real_mind_is_part_of_its_key(monkeypatch):
+    from atron.robot.mind import settling
+    from atron.robot.mind.live import live
+
+    def key():
+        monkeypatch.setattr(kernel_digest, "_first_digests", {})  # as in a new process
+        return kernel_digest.digest(live)
+
+    before = key()
+    assert key() == before
+    monkeypatch.setattr(settling, "CELLS", settling.CELLS - 1)  # It comes from state.py.
+    assert key() != before
+
+
+def test_a_run_says_once_that_nothing_can_be_written(project, monkeypatch, capsys):
+    from atron.runner import warm_up
+
+    project.cache.write_text("a file is in the way")
+    monkeypatch.setattr(warm_up, "warm_up", project.total)
+    warm_up.load_kernels(world_too=True)
+    (message,) = capsys.readouterr().err.splitlines()
+    assert "Set NUMBA_CACHE_DIR" in message
+
+
 def test_a_damaged_file_is_compiled_again_and_replaced(project):
     project.total()
     (file,) = project.cache.iterdir()
