@@ -126,9 +126,9 @@ class Ledger:
         self._file.close()
 
 
-def entries(path: Path) -> Iterator[tuple[bytes, int]]:
-    """A ledger's entries, each with the offset of its end, up to the first that is torn."""
-    content, end = path.read_bytes() if path.exists() else b"", 0
+def entries(path: Path, end: int = 0) -> Iterator[tuple[bytes, int]]:
+    """A ledger's entries, each with the offset of its end, from `end` to the first torn one."""
+    content = path.read_bytes() if path.exists() else b""
     while end + _ENTRY.size <= len(content):
         length, checksum = _ENTRY.unpack_from(content, end)
         start, end = end + _ENTRY.size, end + _ENTRY.size + length

@@ -104,7 +104,7 @@ def _still(path: Path, snapshot: Snapshot, load: bool) -> dict[str, Any]:
             path = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="atron-")), "mind")
             snapshot.write(path)
         if not load:
-            return View(path, revive_stock).still()
+            return View(path, revive_stock, scenario).still()
         reader = stack.enter_context(contextlib.closing(Reader(path, scenario, seed)))
         still: dict[str, Any] = reader.ask("still").result()
         if fault := still["frame"]["fault"]:

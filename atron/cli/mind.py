@@ -41,12 +41,6 @@ def mind(
     if (folder / "snapshot.atron").exists():
         homes = partial(dict, {Snapshot.read(folder / "snapshot.atron").name: folder})
     if not (names := [*homes()]):
-        if any(folder.glob("world/*.society")):
-            raise AtronError(
-                f"the run in {folder} is --in-process, so its robots have no homes to follow. "
-                f"`atron inspect {folder}/world/TICK.society --robot NAME --html FILE.html` "
-                "gives the pictures of a checkpoint."
-            )
         raise AtronError(f"{folder} is no robot's home, and no run in which a robot has one.")
     if name and name not in names:
         raise AtronError(f"no robot {name} has its home in {folder}, only {', '.join(names)}.")

@@ -17,8 +17,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import orjson
-
 from atron.base.errors import AtronError
 from atron.base.forking import die_with
 from atron.base.web.access import TOKEN_VARIABLE
@@ -42,9 +40,7 @@ class Reader:
         self._task |= {"seed": seed, "parent": os.getpid(), "sys_path": sys.path}
         self._process: subprocess.Popen[bytes] | None = None
         self._cleanup = contextlib.ExitStack()
-        self._thread = ThreadPoolExecutor(
-            1
-        )  # The process ends with the thread that starts it.
+        self._thread = ThreadPoolExecutor(1)  # The process ends with the thread that starts it.
 
     def ask(self, method: str, *arguments: str) -> Future[Any]:
         """Call that method of the view."""
@@ -62,11 +58,11 @@ class Reader:
         assert process.stdin
         try:
             process.stdin.write(json.dumps([method, *arguments]).encode() + b"\n")
-            answer = orjson.loads(_line_from(process))
+            answer = json.loads(_line_from(process))
             if "error" not in answer:
                 return answer["value"]
             fault = str(answer["error"])
-        except (OSError, ValueError, KeyError, TypeError) as error:
+        except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
             late = isinstance(error, TimeoutError)
             fault = "The copy of the mind has " + ("not answered." if late else "crashed.")
         self._process = None  # The next is confined anew, in case the robot now runs other code.
@@ -163,7 +159,7 @@ def _serve() -> None:
     from atron.mind_view.view import View
 
     path, scenario = Path(task["path"]), Scenario.check(task["scenario"])
-    view = View(path, _Reviver(path, Path(task["scratch"]), scenario, task["seed"]))
+    view = View(path, _Reviver(path, Path(task["scratch"]), scenario, task["seed"]), scenario)
     for method, *arguments in map(json.loads, questions):
         started = time.process_time()
         try:

@@ -18,6 +18,8 @@ from atron.robot.mind.settling import energy
 from atron.robot.portrait import describe, portrait
 from atron.robot.runtime.home import Home
 from atron.robot.snapshot import Snapshot
+from atron.runner.run_scenario import RunScenario
+from atron.scenario import Scenario
 
 MOST_SAMPLES = 400  # of the dispositions, besides those of the kept snapshots
 
@@ -25,10 +27,11 @@ MOST_SAMPLES = 400  # of the dispositions, besides those of the kept snapshots
 class View:
     """`path` is a home, or one snapshot."""
 
-    def __init__(self, path: Path, revive: Revive) -> None:
+    def __init__(self, path: Path, revive: Revive, scenario: Scenario | None = None) -> None:
         self._path, self._revive = path, revive
         self._home = Home(path if path.is_dir() else path.parent)
-        self._follower = Follower(self._home, revive)
+        self._schedule = RunScenario(scenario or Scenario(), 0).schedule
+        self._follower = Follower(self._home, revive, self._schedule)
         self._selves: dict[str, dict[str, Any]] = {}
         self._samples: list[tuple[int, dict[str, float]]] = []
 
@@ -51,7 +54,7 @@ class View:
         if key not in self._selves:
             raise AtronError("This robot has kept no such earlier self.")
         snapshot = Snapshot.read(self._home.folder / f"{key}.atron")
-        other = Follower(self._home, self._revive)
+        other = Follower(self._home, self._revive, self._schedule)
         other.take(snapshot)
         return _inside(other)
 
@@ -70,6 +73,7 @@ class View:
         sensed = follower.percept and msgspec.structs.asdict(follower.percept)
         return frame | {
             "version": self._version(),
+            "has_diary": follower.has_diary,
             "percept": sensed and {name: sensed[name] for name in Percept.__struct_fields__},
             "act": follower.act and follower.act._asdict(),
             "moments": _moments(follower.moments),

@@ -5,6 +5,7 @@ import pytest
 from societies import complaint, json_of
 
 from atron.core_world.server.checkpoints import Checkpoints
+from atron.mind_view.view import View, revive_stock
 from atron.robot.mind import Mind
 from atron.robot.snapshot import Snapshot
 
@@ -43,7 +44,17 @@ def test_two_robots_of_a_society_are_compared(society, atron_command, tmp_path):
     assert "The second against the first" in page.read_text()  # for a browser without scripts
     assert "r1, r2, r3" in complaint(atron_command("inspect", society, "--html", page))
     assert "no robot r9" in complaint(atron_command("inspect", society, "--robot=r9"))
-    assert "--in-process" in complaint(atron_command("mind", society.parent.parent))
+
+
+def test_the_view_shows_an_in_process_run_by_its_snapshots(society, atron_command):
+    run = society.parent.parent
+    frame = View(run / "robots/r2", revive_stock).now()
+    assert (frame["tick"], frame["percept"], frame["last_return"]) == (1500, None, [])
+    assert frame["moments"][-1]["activation"] == pytest.approx(
+        frame["mind"]["activation"], abs=1e-3
+    )
+    assert "only r1, r2, r3" in complaint(atron_command("mind", run, "r9", timeout=200))
+    assert "no robot's home" in complaint(atron_command("mind", run / "world", timeout=200))
 
 
 def test_a_snapshot_loads_code_only_on_request(tmp_path, atron_command):

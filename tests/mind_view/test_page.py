@@ -15,6 +15,7 @@ from playwright.sync_api import expect
 from societies import TESTS, Running, is_gone, lines, start, undisturbed, until
 
 from atron.mind_view.server import STATIC
+from atron.robot.mind import Mind
 from atron.robot.mind.state import DISPOSITIONS, ERRANDS, MODES
 from atron.robot.portrait import portrait
 from atron.robot.snapshot import Snapshot
@@ -22,8 +23,8 @@ from atron.runner import admin
 
 HERE = Path(__file__).parent
 GREETING = "<img src=x onerror=alert(1)>"
-MINDS = {"minds.r2": "shown_minds:Shown", "minds.r3": "odd_minds:Counter"}
-MINDS["mind.own.greeting"] = GREETING
+SETTINGS = {"minds.r2": "shown_minds:Shown", "minds.r3": "odd_minds:Counter"}
+SETTINGS |= {"mind.own.greeting": GREETING, "things.nuts.count": 40}  # There is much to recall.
 
 
 @contextlib.contextmanager
@@ -42,8 +43,8 @@ def serving(*arguments, **options):
 def live(tmp_path_factory):
     path = tmp_path_factory.mktemp("mind") / "run"
     environment = {"PYTHONPATH": f"{TESTS}:{HERE}", "SHOWN_RUN": str(path)}
-    settings = [f"--set={key}={value}" for key, value in MINDS.items()]
-    options = "--robots", 4, "--ticks", 10**9, "--rate", 300, "--deadline", 60, *settings
+    settings = [f"--set={key}={value}" for key, value in SETTINGS.items()]
+    options = "--robots", 4, "--ticks", 10**9, "--rate", 200, "--deadline", 60, *settings
     with Running(path, *options, env=environment) as run:
         run.reaches(1)
         with serving(path, env=environment) as address:
@@ -53,6 +54,7 @@ def live(tmp_path_factory):
 @pytest.fixture(scope="module")
 def page(live, browser):
     with tab(browser, 1440, 860) as opened:
+        opened.set_default_timeout(120_000)  # The first reading may have to compile.
         opened.goto(live.address)
         yield opened
 
@@ -64,7 +66,7 @@ def tick(page):
 def test_it_follows_the_mind_and_changes_no_tick_record(live, page, monkeypatch):
     first = tick(page)
     until(lambda: tick(page) > max(first, 1100))
-    expect(page.locator("#entries .lit").first).to_be_visible()
+    page.wait_for_function("document.querySelector('#entries .lit')")
     expect(page.locator("#hearings li").first).to_contain_text(re.compile("(pa|bu){5}→"))
     expect(page.locator("#around")).to_have_accessible_name(re.compile("It sees .+, and hears"))
     expect(page.locator("#valleys")).to_have_accessible_name(re.compile("nearest the valley"))
@@ -82,7 +84,7 @@ def test_it_follows_the_mind_and_changes_no_tick_record(live, page, monkeypatch)
 
     monkeypatch.syspath_prepend(HERE)
     logged = lines(live.run.path)[:-1]
-    assert logged == undisturbed(len(logged), robots=4, **MINDS)
+    assert logged == undisturbed(len(logged), robots=4, **SETTINGS)
 
 
 def test_it_shows_what_the_robot_holds_and_compares_it_with_an_earlier_self(live, page):
@@ -181,7 +183,7 @@ def test_only_the_owner_sees_a_mind(live):
 def test_inspect_writes_the_same_pictures_as_one_file(live, browser, atron_command, tmp_path):
     live.run.reaches(1100)
     kept, file = live.run.folder.home("r4") / "kept/1000.atron", tmp_path / "mind.html"
-    newborn = TESTS / "stored/run-1/robots/r1/snapshot.atron"
+    Snapshot(name="baby", saved=Mind(0).save()).write(newborn := tmp_path / "baby.atron")
     assert atron_command("inspect", newborn, kept, "--html", file).returncode == 0
     real = portrait(Snapshot.read(kept))
     with tab(browser) as page:

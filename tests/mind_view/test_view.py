@@ -1,6 +1,7 @@
 """Following a home, and what a user's mind may offer."""
 
 import contextlib
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +9,10 @@ import pytest
 from societies import TESTS, json_of
 
 from atron.base.errors import AtronError
+from atron.base.storage import numbered
 from atron.mind_view.own_pictures import pictures
 from atron.mind_view.reader import Reader
+from atron.mind_view.stored import scenario_around
 from atron.mind_view.view import View, revive_stock
 from atron.monitor.log import Log
 from atron.robot.portrait import portrait
@@ -55,11 +58,16 @@ def test_a_copy_fed_from_the_diary_becomes_the_very_mind(run, tmp_path):
     assert files(run) == before
 
 
-def test_a_scheduled_return_is_seen_with_its_jolt(run):
-    view = View(run / "robots/r1", revive_stock)
+def test_a_scheduled_return_is_seen_with_its_jolt(run, tmp_path):
+    """The copy starts from before the return, and must end as the robot did."""
+    real, home = run / "robots/r1", tmp_path / "home"
+    shutil.copytree(real, home, ignore=shutil.ignore_patterns("earlier"))
+    shutil.copy(real / "kept/1000.atron", home / "snapshot.atron")
+    view = View(home, revive_stock, scenario_around(real)[0])
     frame = view.now()
+    assert frame["mind"].items() <= portrait(Snapshot.read(real / "snapshot.atron")).items()
     (back,) = (moment for moment in frame["last_return"] if moment["restored"])
-    assert 1200 <= back["tick"] <= 1250
+    assert back["tick"] == 1249
     assert frame["last_return"][-1]["tick"] > 1250
     assert back["activation"] != view.earlier("kept/1000")["mind"]["activation"]
     assert frame["age"] < 1200
@@ -96,3 +104,20 @@ def test_what_a_mind_offers_becomes_text_bars_or_a_heat_map():
             pictures(unfit)
     with pytest.raises(AtronError, match="128 by 128"):
         pictures({"a": range(129)})
+
+
+def test_a_diary_is_followed_as_it_grows_by_any_pieces(run, tmp_path):
+    real = run / "robots/r3"
+    (tmp_path / "diary").mkdir()
+    shutil.copy(real / "kept/1000.atron", tmp_path / "snapshot.atron")
+    view, ticks, random = View(tmp_path, revive_stock), [], np.random.default_rng(0)
+    for diary in numbered(real / "diary", ".diary").values():
+        content = diary.read_bytes()
+        for length in [*sorted(random.integers(len(content), size=20)), len(content)]:
+            (tmp_path / "diary" / diary.name).write_bytes(content[:length])
+            ticks.append((frame := view.now())["tick"])
+    assert ticks == sorted(ticks)
+    assert len(set(ticks)) > 3
+    assert frame["mind"].items() <= portrait(Snapshot.read(real / "snapshot.atron")).items()
+    moments = [moment["tick"] for moment in frame["moments"]]
+    assert moments == sorted(set(moments))

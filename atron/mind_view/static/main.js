@@ -15,8 +15,9 @@ import { drawSettling } from "./settling.js";
 import { drawWeights } from "./weights.js";
 
 const QUICKEST = 100; // milliseconds between two frames
-const BUSY_SHARE = 0.02; // of the time. Frames come more slowly when they cost more than this.
 const SLOWEST = 1000;
+const BUSY_SHARE = 0.05; // of the time. Frames come more slowly when reading them costs more.
+const WATCHING_PACE = 50; // ticks a second. A faster run needs the processor, and no eye can follow it.
 const STILL_AFTER = 4000;
 const REPLAY_STEP = 250;
 
@@ -64,7 +65,7 @@ function drawHeader() {
   if (!frame) return;
 
   document.title = `${say("Inside {0}", name)} · Atron`;
-  const still = !stored && !pressed("hold") && performance.now() - changedAt > STILL_AFTER;
+  const still = !stored && frame.has_diary && !pressed("hold") && performance.now() - changedAt > STILL_AFTER;
   fill(byId("face"), [name, still], () => [icon(robotLook(name, still), 30)]);
   const clock = (label, value, id) => [`${say(label)} `, element("b", { id }, number(value))];
   fill(byId("clock"), [frame.tick, frame.age], () => [...clock("tick", frame.tick, "tick"), " · ", ...clock("age", frame.age, "age")]);
@@ -86,7 +87,7 @@ function complain(error) {
 }
 
 async function follow() {
-  let [pause, listedAt] = [0, -Infinity];
+  let [pause, pace, framedAt, listedAt] = [0, 0, 0, -Infinity]; // The pace is in ticks a second.
   for (;;) {
     await new Promise((resolve) => setTimeout(resolve, pause));
     pause = QUICKEST;
@@ -100,13 +101,16 @@ async function follow() {
       }
       const answer = await get("now", { robot, known: frame?.version ?? "" });
       if (asked !== robot || pressed("hold")) continue;
-      const started = performance.now();
-      if (answer.name) [frame, changedAt] = [answer, started];
+      const now = performance.now();
+      if (answer.name && frame) pace += ((1000 * Math.max(0, answer.tick - frame.tick)) / (now - framedAt) - pace) / 4;
+      if (answer.name) [frame, changedAt, framedAt] = [answer, now, now];
+      document.body.classList.toggle("hurried", pace > WATCHING_PACE);
       const redraw = answer.name || trouble;
       trouble = null;
       if (redraw) draw();
       else drawHeader();
-      pause = Math.min(SLOWEST, Math.max(QUICKEST, (1000 * answer.seconds) / BUSY_SHARE));
+      const hurry = pace > WATCHING_PACE ? pace / WATCHING_PACE : 0;
+      pause = Math.min(SLOWEST, Math.max(QUICKEST, 4 * QUICKEST * hurry, (1000 * answer.seconds) / BUSY_SHARE));
     } catch (error) {
       if (error.name === "TimeoutError") trouble = () => say("Waiting for the mind to be read…");
       else complain(error);
