@@ -29,7 +29,7 @@ PYTHON = Path(sys.executable).resolve()
 
 _LIST_KERNELS = """
 import runpy, sys
-sys.addaudithook(lambda event, of: event == "open" and str(of[0]).endswith(".kernel") and print(of[0]))
+sys.addaudithook(lambda what, of: what == "open" and str(of[0])[-7:] == ".kernel" and print(of[0]))
 runpy.run_module("atron.runner.warm_up", run_name="__main__")
 """
 
