@@ -12,7 +12,7 @@ import math
 from atron.base.jit import kernel
 from atron.robot.mind.dispositions import weight
 from atron.robot.mind.settings import PackedSettings
-from atron.robot.mind.state import CAUTION, SHUNNED, TRACES, State
+from atron.robot.mind.state import CAUTION, NONE, SHUNNED, State
 
 FIRST_STEP = 2.0
 
@@ -30,16 +30,26 @@ def list_dangers(mind: State, settings: PackedSettings) -> None:
     caution = weight(mind, CAUTION)
     berth = wary_distance(mind, settings) * (1 + settings.caution_share * caution)
     berth += settings.caution_distance * caution
-    mind.n_dangers = 0
-    for index in range(TRACES):
-        trace = mind.traces[index]
+    mind.n_dangers, trust = 0, mind.trust[SHUNNED]
+    for trace in mind.traces:
         belief = 1 - (mind.age - trace.time) / settings.dread_time
-        if trace.urge < 0 and belief > 0:
-            danger = mind.dangers[mind.n_dangers]
-            mind.n_dangers += 1
-            danger.x, danger.y = trace.x, trace.y
-            danger.berth = berth if trace.seen else berth + trace.spread + settings.hearsay
-            danger.belief = belief if trace.seen else belief * mind.trust[SHUNNED]
+        if trace.urge < 0 and trace.seen:
+            add_danger(mind, trace.x, trace.y, berth, belief)
+        elif trace.urge < 0:
+            wider = berth + trace.spread + settings.hearsay
+            add_danger(mind, trace.x, trace.y, wider, belief * trust)
+    for cry in mind.cries:  # One cry tells only that the crier's place is no good for a while.
+        belief = 1 - (mind.age - cry.time) / min(settings.cry_time, settings.dread_time)
+        if cry.entry != NONE:
+            add_danger(mind, cry.x, cry.y, berth + settings.hearsay, belief * trust)
+
+
+@kernel
+def add_danger(mind: State, x: float, y: float, berth: float, belief: float) -> None:
+    if belief > 0:
+        danger = mind.dangers[mind.n_dangers]
+        danger.x, danger.y, danger.berth, danger.belief = x, y, berth, belief
+        mind.n_dangers += 1
 
 
 @kernel

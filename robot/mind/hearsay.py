@@ -10,7 +10,7 @@ starts back, and cries again. So a hearer puts it as far behind the two cries as
 
 from atron.base.jit import kernel
 from atron.robot.mind.settings import PackedSettings
-from atron.robot.mind.state import AVOID, LONG_AGO, NONE, SHUNNED, SOUGHT, State, Trace
+from atron.robot.mind.state import AVOID, CRIES, LONG_AGO, NONE, SHUNNED, SOUGHT, State, Trace
 from atron.robot.mind.traces import apart, drop, new_trace, oldest, trace_near
 
 REPEAT = 3.0  # a second cry comes within so many ticks of the first, and within so many steps
@@ -20,21 +20,40 @@ REPEAT = 3.0  # a second cry comes within so many ticks of the first, and within
 def place_hearsay(mind: State, settings: PackedSettings, entry: int, x: float, y: float) -> int:
     """The trace for a voice at (x, y) about this entry. NONE for a cry that tells no place yet."""
     if entry == NONE or mind.cores[entry, AVOID] < 0:
+        for cry in mind.cries:  # A call from where a cry was never repeated puts that right.
+            if entry != NONE and cry.entry != NONE and apart(x, y, cry.x, cry.y) < mind.sight / 2:
+                cry.time = LONG_AGO
         slot = trace_near(mind, entry, False, x, y, settings.same_thing * mind.sight)
         if slot == NONE:
             slot = new_trace(mind, settings, entry, False, x, y)
         trace = mind.traces[slot]
         trace.x, trace.y, trace.time, trace.open = x, y, mind.age, entry != NONE
         return slot
-    for cry in mind.cries:
-        step = apart(x, y, cry.x, cry.y)
-        if 0 < mind.age - cry.time <= REPEAT and 0 < step < REPEAT:
-            cry.time, lead = LONG_AGO, (settings.lead * mind.sight + settings.recoil) / step
-            return place_danger(
-                mind, settings, entry, cry.x + lead * (cry.x - x), cry.y + lead * (cry.y - y)
-            )
+    first = first_cry(mind, x, y)
+    if first == NONE:
+        keep_cry(mind, entry, x, y)
+        return NONE
+    cry = mind.cries[first]
+    cry.time = LONG_AGO
+    lead = (settings.lead * mind.sight + settings.recoil) / apart(x, y, cry.x, cry.y)
+    x, y = cry.x + lead * (cry.x - x), cry.y + lead * (cry.y - y)
+    return place_danger(mind, settings, entry, x, y)
+
+
+@kernel
+def keep_cry(mind: State, entry: int, x: float, y: float) -> None:
+    """With NONE for the entry, it is a word that may have been a cry, misheard."""
     cry = mind.cries[oldest(mind.cries)]
-    cry.x, cry.y, cry.time = x, y, mind.age
+    cry.x, cry.y, cry.time, cry.entry = x, y, mind.age, entry
+
+
+@kernel
+def first_cry(mind: State, x: float, y: float) -> int:
+    """The slot of the cry that a voice at (x, y) would be the repeat of, or NONE."""
+    for slot in range(CRIES):
+        cry = mind.cries[slot]
+        if 0 < mind.age - cry.time <= REPEAT and 0 < apart(x, y, cry.x, cry.y) < REPEAT:
+            return slot
     return NONE
 
 

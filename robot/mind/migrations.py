@@ -23,9 +23,9 @@ _NEW_IN_VERSION_2: dict[str, Any] = {
     **dict.fromkeys(["threats", "pursuits"], np.zeros(2)),
     "trust": np.ones(2),
     "exceptions": np.zeros((64, 5)),
-    "words": np.zeros(64, "i1"),
-    "cries": np.full((4, 3), -1e9),
-    "dangers": np.zeros((24, 4)),
+    **dict.fromkeys(["words", "spoken"], np.zeros(64, "i1")),
+    "cries": np.tile([0, 0, -1e9, 0], 4),
+    "dangers": np.zeros((28, 4)),
     "actions": np.zeros((128, 16), "i1"),
     "restful": np.zeros(8, "u1"),
 }
@@ -35,10 +35,16 @@ def settings_1_to_2(settings: dict[str, Any]) -> dict[str, Any]:
     return _AS_IN_VERSION_1 | settings
 
 
+def _widened(column: bytes, rows: int, used: int, width: int) -> bytes:
+    """Records that have gained fields, all 0, behind their first `used` bytes."""
+    old = np.frombuffer(column, "u1").reshape(rows, -1)[:, :used]
+    return np.pad(old, [(0, 0), (0, width - used)]).tobytes()
+
+
 def _mind_1_to_2(parts: dict[str, Any]) -> dict[str, Any]:
     new = {name: np.asarray(value).tobytes() for name, value in _NEW_IN_VERSION_2.items()}
-    old_traces = np.frombuffer(parts["state"]["traces"], "u1").reshape(24, 48)
-    new["traces"] = np.pad(old_traces[:, :42], [(0, 0), (0, 46)]).tobytes()  # Its new fields are 0.
+    new["traces"] = _widened(parts["state"]["traces"], rows=24, used=42, width=88)
+    new["echoes"] = _widened(parts["state"]["echoes"], rows=8, used=32, width=40)
     settings = settings_1_to_2(parts["settings"])
     return {"settings": settings, "state": parts["state"] | new, "own_fields": {}}
 

@@ -12,21 +12,24 @@ Span = Annotated[float, Field(ge=1e-6, le=1e6)]
 
 class MatrixSettings(Settings):
     matrix_rate: Level = 0.04
-    exception_share: Level = 0.18
-    regularity: Level = 0.01
+    exception_share: Level = 0.27
+    regularity: Level = 0.02
     matrix_forgetting: Level = 0.0002
-    first_hearings: Amount = 1.2
-    inhibition: Amount = 1.6
-    nearness: Level = 0.5
-    second: Level = 0.4
-    least_match: Amount = 1.2
+    first_hearings: Amount = 1.5
+    inhibition: Amount = 1.5
+    nearness: Level = 0.6
+    second: Level = 0.65
+    least_match: Amount = 0.5
     linear: Level = 0.1
-    settling: Span = 25.0
-    known: Amount = 3.0
+    settling: Span = 12.0
+    known: Amount = 1.0
     exclusivity: Level = 0.2
     room: Span = 9.0
-    least_relief: Amount = 0.1
+    least_relief: Amount = 0.11
     leaning: Amount = 0.2
+    first_likely: Amount = 0.6
+    one_shot: Amount = 0.4
+    first_share: Level = 0.15
     strict: Amount = 4.2
 
 

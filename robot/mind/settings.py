@@ -125,18 +125,18 @@ class MindSettings(
     jolt: Amount = 0.5
     """The noise put into the activation of a restored mind."""
 
-    topic_share: Span = 1.3
+    topic_share: Span = 1.6
     topic_distance: Amount = 0.0
     """How far from a speaker its topic is looked for."""
     topic_time: Span = 70.0
     """The ticks over which a sight and a voice stop seeming to belong together."""
-    chatter: Level = 0.25
+    chatter: Level = 0.3
     """The chance of naming again a thing that is still in sight."""
     relay: Level = 0.005
     """The chance of passing on a frightening word."""
     breath: Amount = 4.0
     """The least ticks between two words."""
-    likely_topic: Level = 0.2
+    likely_topic: Level = 0.25
     """A topic less likely than this is not learnt from."""
 
     dread_time: Span = 750.0
@@ -148,6 +148,8 @@ class MindSettings(
     hearsay: Amount = 0.0
     """The further distance kept from one that was only heard of."""
 
+    cry_time: Span = 40.0
+    puzzle_time: Span = 200.0
     berth: Amount = 1.2
     sight_share: Amount = 1.0
     caution_share: Amount = 0.025

@@ -7,13 +7,13 @@ import math
 
 from atron.base.jit import kernel
 from atron.base.rng import uniform
-from atron.protocol.senses import SILENCE, Felt
-from atron.robot.mind.hearsay import place_hearsay
+from atron.protocol.senses import SILENCE, Felt, Sign
+from atron.robot.mind.hearsay import first_cry, keep_cry, place_hearsay
 from atron.robot.mind.rules import steps
 from atron.robot.mind.rules.declarations import OWN_CORE
 from atron.robot.mind.settings import PackedSettings
-from atron.robot.mind.state import CELLS, ECHOES, LONG_AGO, NONE, TRACES, State
-from atron.robot.mind.traces import apart, oldest
+from atron.robot.mind.state import AVOID, CELLS, ECHOES, LONG_AGO, NONE, TRACES, Echo, State
+from atron.robot.mind.traces import apart
 from atron.robot.mind.world_memory import nearest_core
 
 
@@ -22,23 +22,54 @@ def hear(mind: State, settings: PackedSettings, felt: Felt) -> int:
     """Put ẑ of the nearest voice that means anything into `mind.heard`. Returns it, or NONE."""
     understood = NONE
     for index in range(0 if settings.deaf else felt.n_voices):
-        voice = felt.voices[index]
-        echo = mind.echoes[oldest(mind.echoes)]
-        echo.word, echo.x, echo.y, echo.time = voice.what, voice.x, voice.y, mind.age
-        if understood != NONE:
-            continue
-        meaning, repeated = understand(mind, settings, voice.what), voice.what == mind.last_word
-        strange = meaning != NONE and repeated and steps.say(mind, settings, meaning) != voice.what
-        if strange:
-            meaning = NONE
-        mind.last_word, mind.last_meaning = voice.what, meaning
-        if meaning != NONE:
-            understood = index
-        if (
-            meaning == NONE and settings.puzzlement and settings.learning
-        ):  # go and see what it is about
+        voice, unknown = felt.voices[index], False
+        if understood == NONE:
+            meaning = interpret(mind, settings, voice)
+            mind.last_word, mind.last_meaning, unknown = voice.what, meaning, meaning == NONE
+            understood = NONE if unknown else index
+        if unknown and settings.puzzlement and settings.learning:  # go and see what it is about
             mind.traces[place_hearsay(mind, settings, NONE, voice.x, voice.y)].urge = 1.0
+        keep_echo(mind, settings, voice, unknown)
     return understood
+
+
+@kernel
+def interpret(mind: State, settings: PackedSettings, voice: Sign) -> int:
+    """`understand`, in context. It matters for a word that is not quite the robot's own."""
+    meaning = understand(mind, settings, voice.what)
+    if meaning != NONE and steps.say(mind, settings, meaning) == voice.what:
+        return meaning
+    if voice.what == mind.last_word:  # Twice alike is no slip of the ear, but a new word.
+        return NONE
+    first = first_cry(mind, voice.x, voice.y)
+    if first != NONE and mind.cries[first].entry != NONE:
+        return recall_core(mind, mind.cries[first].entry)
+    if meaning == NONE or mind.cores[meaning, AVOID] < 0:
+        keep_cry(mind, NONE, voice.x, voice.y)
+    return meaning
+
+
+@kernel
+def keep_echo(mind: State, settings: PackedSettings, voice: Sign, unknown: bool) -> None:
+    """It takes the place of the same unknown word from about there, or of the echo next to fade."""
+    slot, soonest = 0, math.inf
+    for index in range(ECHOES):
+        echo = mind.echoes[index]
+        fades = echo.time + lasts(settings, echo)
+        if unknown and echo.unknown and echo.word == voice.what:
+            if apart(voice.x, voice.y, echo.x, echo.y) < mind.sight / 2:
+                fades = -math.inf
+        if fades < soonest:
+            slot, soonest = index, fades
+    echo = mind.echoes[slot]
+    echo.word, echo.x, echo.y, echo.time = voice.what, voice.x, voice.y, mind.age
+    echo.unknown = unknown
+
+
+@kernel
+def lasts(settings: PackedSettings, echo: Echo) -> float:
+    """The ticks for which its topic is looked for."""
+    return (settings.puzzle_time if echo.unknown else settings.topic_time) * settings.hindsight
 
 
 @kernel
@@ -82,8 +113,11 @@ def understand(mind: State, settings: PackedSettings, word: int) -> int:
     entry = steps.hear(mind, settings, word)
     if entry == OWN_CORE:
         return nearest_core(mind, mind.heard)
-    if not 0 <= entry < mind.entries:
-        return NONE
+    return recall_core(mind, entry) if 0 <= entry < mind.entries else NONE
+
+
+@kernel
+def recall_core(mind: State, entry: int) -> int:
     for cell in range(CELLS):
         mind.heard[cell] = mind.cores[entry, cell]
     return entry
@@ -95,15 +129,15 @@ def learn_words(mind: State, settings: PackedSettings) -> None:
     topic_distance = settings.topic_distance or settings.topic_share * max(mind.sight, 1.0)
     for slot in range(ECHOES):
         echo = mind.echoes[slot]
-        if mind.age - echo.time > settings.topic_time * settings.hindsight:
+        if mind.age - echo.time > lasts(settings, echo):
             continue
         topic, likeliest = NONE, settings.likely_topic
         for index in range(TRACES):
             trace = mind.traces[index]
             lapse = abs(trace.time - echo.time)
-            if trace.seen and lapse <= 2 * settings.topic_time * settings.hindsight:
+            if trace.seen and lapse <= 2 * lasts(settings, echo):
                 remoteness = apart(trace.x, trace.y, echo.x, echo.y) / topic_distance
-                likely = math.exp(-lapse / settings.topic_time) / (1 + remoteness**4)
+                likely = math.exp(-lapse / max(lasts(settings, echo), 1.0)) / (1 + remoteness**4)
                 if likely > likeliest:
                     topic, likeliest = index, likely
         if topic != NONE:

@@ -79,6 +79,13 @@ class Echo(Memory):
     """A word whose topic is still open."""
 
     word: int
+    unknown: bool  # It was not understood.
+
+
+class Cry(Memory):
+    """A word for something feared that has not yet been repeated."""
+
+    entry: int
 
 
 class Spot(Memory):
@@ -128,7 +135,7 @@ class State(Shared):
     # What is about.
     traces: Annotated[Rows[Trace], TRACES]
     threat: int  # the trace of the nearest feared thing in sight
-    cries: Annotated[Rows[Memory], CRIES]  # heard, and not yet repeated
+    cries: Annotated[Rows[Cry], CRIES]
     trust: Annotated[np.ndarray, "f8", 2]  # in news of what is SOUGHT, and of what is SHUNNED
     other_x: float  # where another robot was last seen or heard
     other_y: float
@@ -183,7 +190,7 @@ class State(Shared):
     pattern: Annotated[np.ndarray, "u8", 1]
     cue: Annotated[np.ndarray, "f8", CELLS]
     n_dangers: int
-    dangers: Annotated[Rows[Danger], TRACES]
+    dangers: Annotated[Rows[Danger], TRACES + CRIES]
     per_place: Annotated[np.ndarray, "f8", PLACES]
     waves: Annotated[np.ndarray, "i1", (3, PLACES)]
 
@@ -205,13 +212,14 @@ def check(mind: np.void) -> None:
         "last_meaning": (mind["last_meaning"], NONE, ENTRIES),
         "crying": (mind["crying"], NONE, ENTRIES),
         "threat": (mind["threat"], NONE, TRACES),
-        "n_dangers": (mind["n_dangers"], 0, TRACES + 1),
+        "n_dangers": (mind["n_dangers"], 0, TRACES + CRIES + 1),
         "underfoot": (mind["underfoot"], NONE, GROUNDS),
         "fellow": (mind["fellow"], NONE, ENTRIES),
         "place": (mind["place"], NONE, PLACES),
         "step_from": (mind["step_from"], 0, PLACES),
         "step_to": (mind["step_to"], NONE, PLACES),
         "traces": (mind["traces"]["entry"], NONE, ENTRIES),
+        "cries": (mind["cries"]["entry"], NONE, ENTRIES),
         "echoes": (mind["echoes"]["word"], 0, WORDS),
     }
     for name, (values, least, beyond) in indices.items():

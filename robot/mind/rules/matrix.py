@@ -29,6 +29,7 @@ TIE = 0.02  # A level this near 0 is said as bu. Else minds that are alike would
 class Exceptions(Shared):
     exceptions: Annotated[np.ndarray, "f8", (ENTRIES, WORD_BITS)]  # x
     hearings: Annotated[np.ndarray, "f8", ENTRIES]  # each weighed by its topic's likelihood
+    spoken: Annotated[np.ndarray, "u1", ENTRIES]
     words: Annotated[np.ndarray, "i1", ENTRIES]  # room to work in
 
 
@@ -85,6 +86,7 @@ def learn(mind: Exceptions, settings: MatrixSettings, entry: int, word: int, lik
         if mind.words[other] == word != mind.words[entry] and mind.hearings[other] > settings.known:
             likely *= settings.exclusivity  # It was more probably about that one.
             break
+    first = not mind.spoken[entry] and likely > settings.first_likely * mind.hearings[entry]
     mind.hearings[entry] += likely
     near = settings.nearness * max(0.0, 1 - (named / settings.room) ** 2)
     near /= 1 + mind.hearings[entry] / settings.settling
@@ -94,6 +96,14 @@ def learn(mind: Exceptions, settings: MatrixSettings, entry: int, word: int, lik
         target = sign(word, bit) * (1 - settings.inhibition if bit == inhibited else 1.0)
         now = level(mind, entry, bit)
         error = min(1.0, rate) * (target - clip(now) - settings.linear * (now - clip(now)))
+        if first:
+            error = (
+                settings.one_shot * sign(word, bit) - now
+                if now * sign(word, bit) < settings.one_shot
+                else 0.0
+            )
+            shift(mind, entry, bit, error, settings.first_share * error)
+            continue
         faded = settings.regularity * likely * mind.exceptions[entry, bit]
         shift(mind, entry, bit, error, settings.exception_share * error - faded)
         for cell in range(LOOKS):
@@ -102,7 +112,7 @@ def learn(mind: Exceptions, settings: MatrixSettings, entry: int, word: int, lik
 
 @kernel
 def said(mind: Exceptions, settings: MatrixSettings, entry: int, word: int) -> None:
-    mind.hearings[entry] = max(mind.hearings[entry], 0.01)
+    mind.hearings[entry], mind.spoken[entry] = max(mind.hearings[entry], 0.01), True
 
 
 @kernel
