@@ -9,6 +9,7 @@ from atron.lab.experiments.findings import DEFAULT, DRAWN
 from atron.lab.experiments.running import find
 from atron.lab.experiments.worlds import WITHOUT_W
 
+WITH_A_RIVER = 1  # a drawn world, so that every claim applies
 RELEASED = "language warning meaning purpose personality newcomer villages restore sharing parts"
 
 
@@ -22,7 +23,7 @@ def run(names, **options):
 
 @pytest.fixture(scope="module")
 def briefly():
-    return run(NAMES, seeds=1, worlds=1, first_seed=2, ticks=1000)
+    return run(NAMES, seeds=1, worlds=1, first_seed=WITH_A_RIVER, ticks=1000)
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +52,7 @@ def test_every_figure_is_reported_and_every_target_is_judged(briefly, name):
 
 def test_sharing_runs_with_other_experiments_changes_no_result(briefly):
     for name in "relay", "restore":
-        alone = run([name], seeds=1, worlds=1, first_seed=2, ticks=1000)[name]
+        alone = run([name], seeds=1, worlds=1, first_seed=WITH_A_RIVER, ticks=1000)[name]
         for arms in "arms", "drawn_arms":
             np.testing.assert_equal(alone[arms], briefly[name][arms])
 
