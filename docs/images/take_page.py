@@ -1,6 +1,7 @@
-"""Takes page.png anew: python docs/images/take_page.py
+"""Takes page.png and side-by-side.png anew: python docs/images/take_page.py
 
-It runs the default society, pauses it at a lively moment, and photographs the live page.
+It runs the default society and a branch with scrambled voices, and photographs the page at a
+lively moment.
 """
 
 import shutil
@@ -15,7 +16,8 @@ from atron.runner.society import Society
 from atron.scenario import load_scenario
 
 SEED = 1
-TICKS = range(8000, 12000)  # The picture is of one of these.
+TICKS = range(8000, 12000)  # The pictures are of one of these.
+FORK = {"tick": 1000, "settings": {"channel": "scrambled"}}
 
 
 def liveliness(recent):
@@ -33,23 +35,36 @@ async def paused(_):
     return {"paused": True, "rate": 20.0}
 
 
+def logged(folder, header, records):
+    with LogWriter(folder, header) as writer:
+        writer.append(b"".join(map(encode, records)))
+    (folder / "run.json").write_text("{}")  # The page then offers what it does in a local run.
+    return folder
+
+
 def main():
     society = Society(load_scenario(None), SEED)
-    records = list(society.run(TICKS.stop))
-    tick = max(TICKS, key=lambda tick: liveliness(records[tick - 7 : tick]))
+    header, past = society.header(), list(society.run(FORK["tick"]))
+    branch = past + list(society.copy(FORK["settings"]).run(TICKS.stop))
+    trunk = past + list(society.run(TICKS.stop))
+    tick = max(TICKS, key=lambda tick: liveliness(trunk[tick - 7 : tick]))
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
-        folder = Path(scratch, "default")
-        with LogWriter(folder, society.header()) as writer:
-            writer.append(b"".join(map(encode, records[:tick])))
-        (folder / "run.json").write_text("{}")  # The page then offers what it does in a local run.
-        live = LivePage(folder, paused)
+        first = logged(Path(scratch, "trunk"), header, trunk[:tick])
+        second = logged(Path(scratch, "scrambled"), header | {"forks": [FORK]}, branch[:tick])
+        live = LivePage(first, paused)
         live.world_is_there = True
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1480, "height": 880}, device_scale_factor=1.25)
-        with live.server:
-            page.goto(live.url)
-            expect(page.locator(".as-of")).to_have_text(f"at tick {tick:,}", timeout=60_000)
-            page.screenshot(path=Path(__file__).with_name("page.png"))
+        for name, shown, query, height in (
+            ("page.png", live, "", 900),
+            ("side-by-side.png", LivePage(first, beside=second), "?beside=1", 1130),
+        ):
+            size = {"width": 1480, "height": height}
+            page = browser.new_page(viewport=size, device_scale_factor=1.25)
+            with shown.server:
+                page.goto(shown.url + query)
+                for heading in page.locator(".as-of").all():
+                    expect(heading).to_have_text(f"at tick {tick:,}", timeout=120_000)
+                page.screenshot(path=Path(__file__).with_name(name))
 
 
 if __name__ == "__main__":

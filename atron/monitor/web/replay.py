@@ -10,8 +10,7 @@ from typing import Any
 import tomli_w
 
 from atron.base.errors import AtronError
-from atron.base.settings import assign
-from atron.monitor.log import Log
+from atron.monitor.log import Log, scenario_at
 from atron.monitor.log.lines import Record
 
 STATIC = Path(__file__).with_name("static")
@@ -111,11 +110,7 @@ class Replay:
 
     def scenario(self, tick: int) -> dict[str, Any]:
         """The run's scenario, with the world and the minds' settings as they were at `tick`."""
-        scenario = dict(self.log.header["scenario"])
-        for fork in self.forks:
-            if fork["tick"] < tick:  # What a fork does to the world is in the log.
-                values = fork["settings"].items()
-                scenario = assign(scenario, {k: v for k, v in values if k.split(".")[0] == "mind"})
+        scenario = dict(scenario_at(self.log.header, tick))
         for changed in self._worlds[: bisect.bisect(self._worlds, tick)][-1:]:
             for event in next(self.log.ticks(changed))["events"]:
                 scenario |= event.get("scenario", {}) if event["event"] == "changed" else {}
