@@ -40,6 +40,7 @@ class Run:
         self.path, self.writer = Path(path).resolve(), writer
         self.opened_at = 0.0  # When it changes, a browser must forget what it has.
         self.asked_at = -float("inf")
+        self.last = 0  # tick of its log, when a browser last asked
         self._readers: tuple[Replay, Timeline] | None = None
 
     @property
@@ -151,7 +152,7 @@ class LivePage:
         news |= {"commands": self._offered(run), "paired": self._paired, "fault": run.fault}
         if run.has_log():
             replay = run.open()[0]
-            last = replay.log.last_tick
+            last = run.last = replay.log.last_tick
             news |= {"opened": run.opened_at, "last": last}
             if replay.search(last, 10 * SLICE):
                 tick = min(whole_number(request, "tick", last), last)
@@ -163,6 +164,8 @@ class LivePage:
 
     async def _timeline(self, request: Request) -> Any:
         replay, timeline = self._run(request).open()
+        # Runs that are shown together keep their moments at the same ticks.
+        timeline.space_for(max((run.last for run in self._runs if run.watched), default=0))
         if self._reading_share() == WATCHED:
             timeline.read(SLICE)
         outline = timeline.outline(whole_number(request, "tick", timeline.tick), replay.changes)

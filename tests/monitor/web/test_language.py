@@ -54,7 +54,7 @@ def test_the_words_table_shows_which_syllables_follow_which_attributes(
     page, show, written, tmp_path
 ):
     show(written(tmp_path, 60, speaking(COMPOSED), {"things": THINGS}))
-    boxes = page.locator(".grammar > span")
+    boxes = page.locator(".grammar p > span")
     expect(boxes).to_have_text(["1A→pa", "2B→pa", "3C→pa", "4", "5"])
     boxes.nth(1).focus()
     expect(page.locator(".marked")).to_have_text(["B"] * 4 + ["pa"] * 4)
@@ -74,6 +74,11 @@ def test_two_dialects_show_by_village_and_agreement_leads(page, show, written, t
     spoken = [syllables(word) for words in (COMPOSED, east) for word in words.values()]
     expect(page.locator(".villages td")).to_have_text(spoken)
     expect(page.locator(".robots .dialect")).to_have_count(4 * len(THINGS))
+    expect(page.locator(".grammar p")).to_have_text(
+        [f"{village}1A→pa2B→pa3C→pa45" for village in ("west", "east")]
+    )
+    page.locator(".grammar [tabindex]").last.focus()
+    expect(page.locator(".villages tr:last-child .marked")).to_have_text(["pa"] * 4)
     first = page.locator("figure").first
     expect(first.locator("select")).to_have_value("agreement")
     expect(first.locator("output")).to_have_text(f"{12 / 28:.2f}")

@@ -132,8 +132,10 @@ export class Player extends EventTarget {
     const due = performance.now() - this.#measured > (leader.scene.racing ? 2 : 1) * MEASURES;
     if (due || !this.#measured || !leader.timeline) {
       if (!this.#hurried) this.#measured = performance.now(); // else it is for a tick already left
-      await leader.measure(at);
-      await other?.measure({ tick: leader.timeline.moment?.tick ?? 0 });
+      // The figures of two runs are of one tick, as far as the second has been measured.
+      await other?.measure(inStep);
+      const shared = other?.timeline?.read >= inStep.tick && other.timeline.moment;
+      await leader.measure(shared ? { tick: shared.tick } : at);
     }
     if (motion === "still") return this.playing ? SMOOTH : IDLE;
     return motion === "glided" || cursor !== null ? SMOOTH : RACING;

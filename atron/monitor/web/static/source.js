@@ -2,7 +2,7 @@
 
 import { download, get, post } from "./shared/server.js";
 
-const COMMAND_PATIENCE = 120_000; // milliseconds; a command may have to compile first
+const COMMAND_PATIENCE = 30 * 60_000; // milliseconds; a fork copies the whole log
 
 export class Server {
   /** `run` is the run's number at the server. */

@@ -1,7 +1,8 @@
-// The table of each robot's current word for each kind, with each village's, and what the words' syllables follow.
+// The table of each robot's current word for each kind, under the society's and each village's commonest.
 
+import { Grammar, bitOf } from "./grammar.js";
 import { element, entry } from "./shared/dom.js";
-import { bitsOf, named, number, say, spell, spellBoldly, syllable } from "./shared/language.js";
+import { bitsOf, named, number, say, spell, spellBoldly } from "./shared/language.js";
 import { icon, lookOf, robotLook } from "./shared/looks.js";
 
 /** A robot's name as a button that follows it. */
@@ -11,118 +12,81 @@ export function robotButton(name, follow) {
 }
 
 export class WordTable {
-  #layout = null; // of the robots and kinds that the table was built for
-  #rows = new Map(); // from a robot's name to its cells
-  #heads = [];
-  #common = element("tr");
-  #villages = element("tbody", { class: "villages" });
-  #shown = null; // the commonest words and the villages'
-  #grammarShown = null;
+  #layout = null; // what the table was built for
+  #letters = []; // for each kind, an element for each of its attributes
+  #groups = new Map(); // from a village's name, or null for the society, to its cells
+  #robots = new Map(); // from a robot's name to its cells
 
   constructor(panels, follow) {
-    Object.assign(this, { follow, table: panels.querySelector(".words"), grammar: panels.querySelector(".grammar") });
+    Object.assign(this, { follow, table: panels.querySelector(".words") });
+    this.grammar = new Grammar(panels.querySelector(".grammar"), (village, fits) => this.#mark(village, fits));
   }
 
   show(moment, robots, kinds, things) {
-    const layout = JSON.stringify([robots, kinds, say("most say")]);
-    if (layout !== this.#layout) this.#build(robots, kinds);
-    const common = kinds.map((kind) => entry(moment?.common_words, kind));
-    const villages = Object.entries(moment?.villages ?? {});
+    const all = Object.entries(moment?.villages ?? {});
+    const villages = all.length > 1 ? all : [];
+    const layout = [robots, kinds, kinds.map((kind) => things[kind].attributes), villages.map(([name]) => name)];
+    const key = JSON.stringify([layout, say("most say")]);
+    if (key !== this.#layout) this.#build(...layout);
+    this.#layout = key;
     const homes = new Map(villages.flatMap(([, village]) => village.robots.map((robot) => [robot, village])));
-    const agreeing = kinds.map(() => 0);
-    for (const [robot, cells] of this.#rows) {
-      const village = homes.get(robot);
-      cells.forEach((cell, column) => {
-        const word = entry(entry(moment?.words, robot), kinds[column]);
-        const says = (other) => entry(entry(moment.words, other), kinds[column]) === word;
-        const local = word !== common[column] && villages.length > 1 && word === entry(village?.common_words, kinds[column]);
-        fill(cell, word, standing(word, column, common, local && village.robots.filter(says).length > 1));
-        agreeing[column] += word !== undefined && word === common[column];
-      });
-    }
-    const looks = kinds.map((kind) => things[kind].attributes);
-    const shown = JSON.stringify([layout, common, villages, moment?.grammar, looks]);
-    if (shown !== this.#shown) {
-      this.#showLanguage(kinds, looks, common, moment?.grammar);
-      this.#showVillages(kinds, common, villages.length > 1 ? villages : []);
-    }
-    [this.#layout, this.#shown] = [layout, shown];
-    agreeing.forEach((count, column) => this.#common.cells[column + 1].style.setProperty("--share", count / robots.length || 0));
+    const common = kinds.map((kind) => entry(moment?.common_words, kind));
+    kinds.forEach((kind, column) => {
+      const wordOf = (robot) => entry(entry(moment?.words, robot), kind);
+      const speakers = (group, word) => group.filter((robot) => word !== undefined && wordOf(robot) === word).length;
+      const top = this.#groups.get(null)[column];
+      fill(top, common[column], "");
+      top.style.setProperty("--share", (speakers(robots, common[column]) / robots.length || 0).toFixed(2));
+      for (const [name, village] of villages) {
+        const word = entry(village.common_words, kind);
+        fill(this.#groups.get(name)[column], word, word === undefined ? "unsaid" : word === common[column] ? "same" : "dialect");
+      }
+      for (const [robot, cells] of this.#robots) {
+        const [word, home] = [wordOf(robot), homes.get(robot)];
+        const local = word !== common[column] && home && word === entry(home.common_words, kind) && speakers(home.robots, word) > 1;
+        fill(cells[column], word, standing(word, column, common, local));
+      }
+    });
+    this.table.querySelectorAll(".villages tr").forEach((row, index) => {
+      const [name, { robots: own, agreement }] = villages[index];
+      row.title = `${named(name)}: ${own.join(", ")} · ${say("Agreement")} ${agreement === null ? "–" : number(agreement, 2)}`;
+    });
+    this.grammar.show(moment?.grammar, villages);
   }
 
-  #build(robots, kinds) {
-    this.#heads = kinds.map(() => element("small"));
-    const heads = kinds.map((kind, column) =>
-      element("th", { scope: "col", title: named(kind) }, icon(lookOf(kind), 30), element("span", {}, named(kind)), this.#heads[column]),
-    );
-    this.#rows = new Map(robots.map((robot) => [robot, kinds.map(cellOf)]));
-    const rows = [...this.#rows].map(([robot, cells]) => row(robotButton(robot, this.follow), cells));
+  #build(robots, kinds, looks, villages) {
+    const cells = () => kinds.map((kind) => element("td", { style: { "--kind": lookOf(kind).colour } }));
+    const row = (head, own) => element("tr", {}, element("th", { scope: "row" }, head), ...own);
+    this.#letters = looks.map((letters) => [...letters].map((letter) => element("span", {}, letter)));
+    this.#groups = new Map([null, ...villages].map((name) => [name, cells()]));
+    this.#robots = new Map(robots.map((name) => [name, cells()]));
+    const heads = kinds.map((kind, column) => {
+      const letters = element("small", {}, ...this.#letters[column]);
+      return element("th", { scope: "col", title: named(kind) }, icon(lookOf(kind), 30), element("span", {}, named(kind)), letters);
+    });
     this.table.classList.toggle("dense", robots.length > 16);
     this.table.style.setProperty("--kinds", kinds.length);
     this.table.replaceChildren(
-      element("thead", {}, element("tr", {}, element("td"), ...heads), this.#common),
-      this.#villages,
-      element("tbody", { class: "robots" }, ...rows),
+      element("thead", {}, element("tr", {}, element("td"), ...heads), row(say("most say"), this.#groups.get(null))),
+      element("tbody", { class: "villages" }, ...villages.map((name) => row(named(name), this.#groups.get(name)))),
+      element("tbody", { class: "robots" }, ...robots.map((name) => row(robotButton(name, this.follow), this.#robots.get(name)))),
     );
   }
 
-  /** The commonest words, and a box for each syllable that says what it follows. Pointing at one marks it above. */
-  #showLanguage(kinds, looks, common, { holistic = null, follows = [] } = {}) {
-    const markable = (text, fits) => element("span", { "data-syllables": fits.map((fit) => fit.syllable).join(" ") }, text);
-    const cells = kinds.map((kind, column) => {
-      const bits = common[column] === undefined ? [] : bitsOf(common[column]);
-      const holds = follows.filter((fit) => looks[column].includes(fit.attribute) && bits[fit.syllable - 1] === bitOf(fit));
-      const letters = [...looks[column]].map((letter) => markable(letter, holds.filter((fit) => fit.attribute === letter)));
-      this.#heads[column].replaceChildren(...letters);
-      const cell = cellOf(kind);
-      const parts = bits.length ? spellBoldly(common[column]) : ["·"];
-      cell.append(...parts.map((part, place) => markable(part, holds.filter((fit) => fit.syllable === place + 1))));
-      return cell;
+  /** Mark the attribute and the syllable in each column for which one of `fits` holds. */
+  #mark(village, fits) {
+    for (const part of this.table.querySelectorAll(".marked")) part.classList.remove("marked");
+    this.#groups.get(village)?.forEach((cell, column) => {
+      for (const fit of fits) {
+        const letter = this.#letters[column].find((each) => each.textContent === fit.attribute);
+        if (!letter || !cell.dataset.word || bitsOf(Number(cell.dataset.word))[fit.syllable - 1] !== bitOf(fit)) continue;
+        const parts = [...cell.childNodes].map((part) => (part instanceof Text ? element("span", {}, part.data) : part));
+        cell.replaceChildren(...parts);
+        for (const part of [letter, parts[fit.syllable - 1]]) part.classList.add("marked");
+      }
     });
-    this.#common.replaceChildren(element("th", { scope: "row" }, say("most say")), ...cells);
-
-    const content = JSON.stringify([holistic, follows, say("Syllables")]);
-    if (content === this.#grammarShown) return; // A box keeps the keyboard's focus.
-    this.#grammarShown = content;
-    const boxes = bitsOf(0).map((_, place) => this.#box(place + 1, follows.filter((fit) => fit.syllable === place + 1)));
-    let verdict = say("Like things have like words, but no one syllable follows one attribute.");
-    if (holistic === null) verdict = say("Too few words yet to tell whether syllables follow attributes.");
-    if (holistic) verdict = say("Holistic: the words fit the looks no better than chance could.");
-    this.grammar.replaceChildren(...(follows.length ? [element("small", {}, say("Syllables")), ...boxes] : [verdict]));
-  }
-
-  #box(place, fits) {
-    const sentences = fits.map((fit) =>
-      say("Syllable {0} is {1} for things with {2}: true of {3} of {4} kinds.", place, syllable(bitOf(fit)), fit.attribute, fit.fits, fit.kinds),
-    );
-    const title = sentences.join("\n") || say("Syllable {0} follows no attribute.", place);
-    const rules = fits.map((fit) => element("span", {}, element("b", {}, fit.attribute), `→${syllable(bitOf(fit))}`));
-    const box = element("span", { title, role: "img", "aria-label": title }, element("small", {}, place), ...rules);
-    if (!fits.length) return box;
-    const mark = (on) => () => {
-      for (const part of this.table.querySelectorAll(`[data-syllables~="${place}"]`)) part.classList.toggle("marked", on);
-    };
-    return Object.assign(box, { tabIndex: 0, onpointerenter: mark(true), onfocus: mark(true), onpointerleave: mark(false), onblur: mark(false) });
-  }
-
-  #showVillages(kinds, common, villages) {
-    const rows = villages.map(([name, { robots, agreement, common_words: words }]) => {
-      const cells = kinds.map(cellOf);
-      cells.forEach((cell, column) => {
-        const word = entry(words, kinds[column]);
-        fill(cell, word, word === undefined ? "unsaid" : word === common[column] ? "same" : "dialect");
-      });
-      const made = row(element("span", {}, named(name)), cells);
-      made.title = `${named(name)}: ${robots.join(", ")} · ${say("Agreement")} ${agreement === null ? "–" : number(agreement, 2)}`;
-      return made;
-    });
-    this.#villages.replaceChildren(...rows);
   }
 }
-
-const bitOf = (fit) => Number(fit.sound === "pa");
-const cellOf = (kind) => element("td", { style: { "--kind": lookOf(kind).colour } });
-const row = (head, cells) => element("tr", {}, element("th", { scope: "row" }, head), ...cells);
 
 function standing(word, column, common, ofItsVillage) {
   if (word === undefined) return "unsaid";
@@ -134,5 +98,6 @@ function fill(cell, word, className) {
   const text = word === undefined ? "·" : spell(word);
   if (cell.className !== className) cell.className = className;
   if (cell.textContent === text) return;
+  cell.dataset.word = word ?? "";
   cell.replaceChildren(...(word === undefined ? [text] : spellBoldly(word)));
 }
