@@ -1,11 +1,11 @@
-"""`atron page`: the way into a run's live page."""
+"""`atron page`: the address of a run's live page."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from atron.monitor.web import way_in
+from atron.monitor.web import address_file
 
 
 def page(
@@ -14,4 +14,4 @@ def page(
     ],
 ) -> None:
     """Print the address of a run's live page, with the token that lets you watch and steer."""
-    print(way_in.address(folder))
+    print(address_file.address(folder))

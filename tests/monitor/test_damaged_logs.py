@@ -43,7 +43,7 @@ def read_in_every_way(folder):
     def replay():
         replay = Replay(Log(folder))
         replay.search(replay.log.last_tick)
-        return replay.scene(35, 0), replay.stage(35), replay.scenario_file(35)
+        return replay.scene(35, 0), replay.setup(35), replay.scenario_file(35)
 
     for reader in (
         replay,

@@ -41,7 +41,7 @@ _PRINTED = "Open the address with the token, which its command has printed."
 class Page(LocalPage):
     """It binds at once. `access.py` says who gets an answer; a POST counts as acting.
 
-    `way_in` tells a refused caller how the owner gets the token. Without it, the address with
+    `advice` tells a refused caller how the owner gets the token. Without it, the address with
     the token is printed when a caller on loopback is first refused.
     """
 
@@ -54,12 +54,12 @@ class Page(LocalPage):
         *,
         token: str | None = None,
         private: bool = True,
-        way_in: str | None = None,
+        advice: str | None = None,
         largest_request: int = LARGEST_REQUEST,
         lifespan: Lifespan[Starlette] | None = None,
     ) -> None:
         self.access = Access(host, token, private)
-        self._way_in, self._largest = way_in, largest_request
+        self._advice, self._largest = advice, largest_request
         self._token_printed = False
         everything = [
             *(self._route(name, handler) for name, handler in routes.items()),
@@ -85,7 +85,7 @@ class Page(LocalPage):
             trusted = self.access.trusts(request)
             if not trusted and (objection := self.access.objection(method == "POST")):
                 self._print_token()
-                raise HTTPException(403, f"{objection}\n{self._way_in or _PRINTED}")
+                raise HTTPException(403, f"{objection}\n{self._advice or _PRINTED}")
             length = int(request.headers.get("content-length", self._largest + 1))
             if method == "POST" and length > self._largest:
                 raise HTTPException(
@@ -104,7 +104,7 @@ class Page(LocalPage):
         return Route(path, endpoint, methods=[method])
 
     def _print_token(self) -> None:
-        if self.access.loopback and not self._way_in and not self._token_printed:
+        if self.access.loopback and not self._advice and not self._token_printed:
             self._token_printed = True
             say(f"A browser was refused. If it is yours, open {self.url_with_token}")
 

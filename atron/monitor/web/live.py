@@ -21,7 +21,7 @@ from atron.base.errors import AtronError
 from atron.base.milestones import milestone_from
 from atron.base.web.page import Page, whole_number
 from atron.monitor.log import NAME, Log
-from atron.monitor.web import requests, way_in
+from atron.monitor.web import address_file, requests
 from atron.monitor.web.commands import Command, Commands
 from atron.monitor.web.replay import STATIC, Replay, encodable
 from atron.monitor.web.timeline import Timeline
@@ -102,7 +102,7 @@ class LivePage:
         self._pace: dict[str, Any] | None = None
         routes = {
             "GET /scene": self._scene,
-            "GET /stage": self._stage,
+            "GET /setup": self._setup,
             "GET /timeline": self._timeline,
             "GET /milestones": self._milestones,
             "GET /scenario.toml": self._scenario,
@@ -115,7 +115,7 @@ class LivePage:
             host,
             token=token,
             private=private,
-            way_in=way_in.ADVICE if control else None,
+            advice=address_file.ADVICE if control else None,
             lifespan=self._working,
         )
         self._commands = Commands(self.server.access.token)
@@ -123,7 +123,7 @@ class LivePage:
         self.url = self.server.url
         self.welcome = f"Watch at {self.server.address}"
         if not self.server.access.loopback:
-            self.welcome = f"Watch at {self.url}\n{way_in.ADVICE}"
+            self.welcome = f"Watch at {self.url}\n{address_file.ADVICE}"
 
     async def serve(self) -> None:
         await self.server.serve()
@@ -148,19 +148,19 @@ class LivePage:
         run = self._run(request)
         run.asked_at = time.monotonic()
         world = "none" if not self._control else "there" if self.world_is_there else "gone"
-        news: dict[str, Any] = {"world": world, "pace": self._pace, "last": 0, "stage": None}
-        news |= {"commands": self._offered(run), "paired": self._paired, "fault": run.fault}
+        status: dict[str, Any] = {"world": world, "pace": self._pace, "last": 0, "setup": None}
+        status |= {"commands": self._offered(run), "paired": self._paired, "fault": run.fault}
         if run.has_log():
             replay = run.open()[0]
             last = run.last = replay.log.last_tick
-            news |= {"opened": run.opened_at, "last": last}
+            status |= {"opened": run.opened_at, "last": last}
             if replay.search(last, 10 * SLICE):
                 tick = min(whole_number(request, "tick", last), last)
-                news |= replay.scene(tick, whole_number(request, "after", 0))
-        return news
+                status |= replay.scene(tick, whole_number(request, "after", 0))
+        return status
 
-    async def _stage(self, request: Request) -> Any:
-        return self._run(request).open()[0].stage(whole_number(request, "tick", 0))
+    async def _setup(self, request: Request) -> Any:
+        return self._run(request).open()[0].setup(whole_number(request, "tick", 0))
 
     async def _timeline(self, request: Request) -> Any:
         replay, timeline = self._run(request).open()
@@ -237,7 +237,9 @@ class LivePage:
     async def _working(self, _: Starlette) -> AsyncIterator[None]:
         async with contextlib.AsyncExitStack() as stack:
             if self._control:
-                stack.enter_context(way_in.offered(self._runs[0].path, self.server.url_with_token))
+                stack.enter_context(
+                    address_file.offered(self._runs[0].path, self.server.url_with_token)
+                )
             stack.push_async_callback(self._commands.close)
             for work in self._keep_reading(), self._keep_pace():
                 stack.callback(asyncio.create_task(work).cancel)

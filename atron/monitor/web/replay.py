@@ -1,4 +1,7 @@
-"""Any moment of a log, as the page draws it: a few ticks, and the scenario that held then."""
+"""Any moment of a log, as the page draws it.
+
+A scene is the few ticks up to it. A setup is the run's name, seed, forks and scenario at that time.
+"""
 
 import bisect
 import contextlib
@@ -52,7 +55,7 @@ class Replay:
                 for fork in log.header.get("forks", ())
             ]
         # the ticks at which the scenario changed
-        self.stages = sorted({0, *(fork["tick"] + 1 for fork in self.forks)})
+        self.setups = sorted({0, *(fork["tick"] + 1 for fork in self.forks)})
         self._worlds: list[int] = []  # those at which the log holds a new world
         self.searched = 0
 
@@ -66,7 +69,7 @@ class Replay:
                 if changes:
                     self.changes.append(record["tick"])
                 if any("scenario" in change for change in changes):
-                    bisect.insort(self.stages, record["tick"])
+                    bisect.insort(self.setups, record["tick"])
                     self._worlds.append(record["tick"])
             self.searched = stop
         return self.searched >= last
@@ -81,7 +84,7 @@ class Replay:
         frames = self._frames(tick, after)
         if frames and frames[0]["tick"] != after + 1:
             scene["prelude"] = self._prelude(frames[0], after)
-        return scene | {"stage": self.stage_of(tick), "frames": frames}
+        return scene | {"setup": self.setup_at(tick), "frames": frames}
 
     def _frames(self, tick: int, after: int) -> list[Record]:
         """The frames that lead up to `tick` without a hole, leaving out those up to `after`."""
@@ -105,8 +108,8 @@ class Replay:
             {key: each[key] for key in told} for each in map(frame, self.log.ticks(start, tick - 1))
         ]
 
-    def stage_of(self, tick: int) -> int:
-        return self.stages[bisect.bisect(self.stages, tick) - 1]
+    def setup_at(self, tick: int) -> int:
+        return self.setups[bisect.bisect(self.setups, tick) - 1]
 
     def scenario(self, tick: int) -> dict[str, Any]:
         """The run's scenario, with the world and the minds' settings as they were at `tick`."""
@@ -116,9 +119,9 @@ class Replay:
                 scenario |= event.get("scenario", {}) if event["event"] == "changed" else {}
         return scenario
 
-    def stage(self, tick: int) -> dict[str, Any]:
+    def setup(self, tick: int) -> dict[str, Any]:
         return {
-            "tick": self.stage_of(tick),
+            "tick": self.setup_at(tick),
             "name": encodable(self.log.folder.resolve().name),
             "forks": self.forks,
             "seed": str(self.log.header["seed"]),  # JavaScript would round a large one

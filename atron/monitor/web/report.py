@@ -91,6 +91,6 @@ def _digest(timeline: Timeline, moments: list[Moment], clips: set[tuple[int, int
         "scenarios": {"start": replay.scenario_file(0), "end": replay.scenario_file(last)},
         "timeline": timeline.outline(0, replay.changes),
         "moments": [orjson.Fragment(moment.json) for moment in moments],
-        "stages": [replay.stage(tick) for tick in sorted(set(map(replay.stage_of, frames)))],
+        "setups": [replay.setup(tick) for tick in sorted(set(map(replay.setup_at, frames)))],
         "frames": [frames[tick] for tick in sorted(frames)],
     }

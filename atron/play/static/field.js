@@ -4,7 +4,7 @@ import { OTHER, YOU, glyph } from "./glyphs.js";
 import { penFor } from "./shared/dom.js";
 import { bitsOf, syllable } from "./shared/language.js";
 import { drawLook } from "./shared/looks.js";
-import { FONT, INK, clamp, dice, disc, glow, polygon, stamp, stroke } from "./shared/paint.js";
+import { FONT, INK, clamp, seededRandom, disc, glow, polygon, stamp, stroke } from "./shared/paint.js";
 
 const GROUNDS = ["#4b7a80", "#3f9b73", "#9a8fb8", "#3d8fd6", "#8fd6dc", "#d9b878", "#f2d04e", "#a8506c"];
 const ACROSS = 25; // units, over the shorter side
@@ -101,7 +101,7 @@ export class Field {
   }
 
   #drawRain(pen, now, heaviness) {
-    const roll = dice(0);
+    const roll = seededRandom(0);
     pen.beginPath();
     for (let drop = 0; drop < (heaviness * this.width * this.height) / 7000; drop++) {
       const pace = 0.6 + roll();

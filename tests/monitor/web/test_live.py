@@ -44,7 +44,7 @@ def address(serving, folder):
 @pytest.fixture
 def live(page, address):
     page.goto(address)
-    expect(page.locator("#powers")).to_be_visible(timeout=120_000)
+    expect(page.locator("#land")).to_be_visible(timeout=120_000)
     page.request.post(f"{address}control", data={"do": "resume"})
     expect(page.locator("#state")).to_have_text("live")
     return page
@@ -118,7 +118,7 @@ def test_pause_step_speed_and_looking_back(live, folder):
     expect(live.locator("#tick")).to_have_text(f"{paused + 1:,}")
     live.locator("#scrubber").fill("2")
     expect(live.locator("#state")).to_have_text("replay")
-    expect(live.locator("#powers")).to_be_hidden()
+    expect(live.locator("#land")).to_be_hidden()
     live.click("#now")
     expect(live.locator("#state")).to_have_text("paused")
     assert Log(folder).last_tick == paused + 1

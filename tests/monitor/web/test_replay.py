@@ -16,7 +16,7 @@ from atron.cli import watch
 from atron.monitor.log import Log, LogWriter, encode
 from atron.monitor.measures.lexicon import syllables
 from atron.monitor.measures.summary import Measures
-from atron.monitor.web import way_in
+from atron.monitor.web import address_file
 from atron.monitor.web.live import LivePage
 from atron.monitor.web.replay import STATIC
 from atron.monitor.web.report import write_report
@@ -68,7 +68,7 @@ def test_a_replay_shows_the_measures_of_the_tick_sought(page, address, finished)
     seek(page, 1500)
     expect_measures(page, summary_of(finished, 1500))
     expect(page.locator("#state")).to_have_text("replay")
-    expect(page.locator("#powers")).to_be_hidden()
+    expect(page.locator("#land")).to_be_hidden()
 
 
 def test_night_and_storm_are_seen_and_told(page, address, finished):
@@ -134,7 +134,7 @@ def test_japanese_at_phone_width(page, address):
 
 def test_every_text_has_its_japanese():
     assert untranslated(STATIC) == []
-    assert f'"{way_in.ADVICE}":' in (STATIC / "japanese.js").read_text("utf-8")
+    assert f'"{address_file.ADVICE}":' in (STATIC / "japanese.js").read_text("utf-8")
 
 
 def test_a_crashed_run_with_a_gap_replays_and_follows_its_resumption(page, tmp_path):

@@ -13,7 +13,7 @@ from atron.base.errors import AtronError
 from atron.base.web import access
 from atron.base.web import server as serving
 from atron.monitor.log import Log
-from atron.monitor.web import timeline, way_in
+from atron.monitor.web import address_file, timeline
 from atron.monitor.web.live import LivePage
 from atron.monitor.web.timeline import Timeline
 
@@ -70,7 +70,7 @@ def test_another_user_of_the_machine_can_neither_read_nor_steer(server, orders, 
     callers, caller = [], access._caller
     monkeypatch.setattr(access, "_caller", lambda request: callers.append(caller(request)) or 54321)
     for path, body in ("scene", None), ("scenario.toml", None), ("control", PAUSE):
-        assert ask(server, path, body) == (403, f"{OWNER_ONLY}\n{way_in.ADVICE}")
+        assert ask(server, path, body) == (403, f"{OWNER_ONLY}\n{address_file.ADVICE}")
     assert (callers, orders) == ([os.getuid()] * 3, [])
 
 
@@ -91,7 +91,7 @@ def test_where_callers_cannot_be_told_apart_the_owner_gets_in_by_the_token(
             page.click("#save")
         assert "[villages.east]" in download.value.path().read_text()
     with pytest.raises(AtronError, match="no live page is being served"):
-        way_in.address(finished)
+        address_file.address(finished)
 
 
 @pytest.mark.parametrize("private", [False, True])
@@ -103,9 +103,9 @@ def test_off_loopback_steering_needs_the_token_and_so_does_watching_a_private_pa
     monkeypatch.setattr(serving, "_listen", lambda _, port: listen("127.0.0.1", port))
     server = LivePage(finished, control, host="0.0.0.0", token="open-sesame", private=private)
     server.world_is_there = True
-    ticket = finished / way_in.NAME
+    ticket = finished / address_file.NAME
     with server.server:
-        for path in "scene", "stage", "timeline", "milestones", "scenario.toml":
+        for path in "scene", "setup", "timeline", "milestones", "scenario.toml":
             assert ask(server, path)[0] == (403 if private else 200)
         assert ask(server, "control", PAUSE, **{"X-Atron-Token": "wröng"})[0] == 403
         page.goto(server.url)
@@ -169,7 +169,7 @@ def test_the_page_waits_for_a_log_and_notices_another_run(recorded, control, tmp
 
     page = LivePage(tmp_path, control)
     with page.server:
-        assert scene()["stage"] is None
+        assert scene()["setup"] is None
         recorded(tmp_path, 20)
         first = scene()
         (tmp_path / "world.jsonl").unlink()

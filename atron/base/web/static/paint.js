@@ -6,7 +6,7 @@ export const INK = "#1d2433";
 export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 
 /** A repeatable series of numbers in [0, 1), so that the same tick always looks the same. */
-export function dice(seed) {
+export function seededRandom(seed) {
   let state = Math.imul(seed + 1, 0x9e3779b1);
   return () => {
     state = (Math.imul(state, 1664525) + 1013904223) | 0;

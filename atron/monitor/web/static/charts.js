@@ -20,32 +20,32 @@ export function figure({ name, whole }, figures, overGap) {
 export class Charts {
   #offered = null;
 
-  constructor(player) {
-    this.player = player;
+  constructor(playback) {
+    this.playback = playback;
     this.charts = Object.entries(USUAL).map(([name, colour]) => {
       const chart = { name, colour, menu: element("select"), canvas: element("canvas", { role: "img" }) };
-      chart.values = player.runs.map(() => element("output", { "aria-live": "off" }));
+      chart.values = playback.runs.map(() => element("output", { "aria-live": "off" }));
       chart.menu.onchange = () => {
         chart.name = chart.menu.value;
         this.show();
       };
       chart.canvas.onclick = ({ offsetX }) =>
-        player.seek(Math.round(((offsetX - SIDE) / (chart.canvas.clientWidth - 2 * SIDE)) * this.#last));
+        playback.seek(Math.round(((offsetX - SIDE) / (chart.canvas.clientWidth - 2 * SIDE)) * this.#last));
       const caption = element("figcaption", {}, chart.menu, ...chart.values);
       chart.box = element("figure", { style: { "--line": colour } }, caption, chart.canvas);
       byId("charts").append(chart.box);
       return chart;
     });
-    for (const run of player.runs) run.addEventListener("timeline", () => this.show());
+    for (const run of playback.runs) run.addEventListener("timeline", () => this.show());
     new ResizeObserver(() => this.show()).observe(byId("charts"));
   }
 
   get #last() {
-    return Math.max(1, ...this.player.runs.flatMap(({ news, timeline }) => [news.last, timeline?.read ?? 0]));
+    return Math.max(1, ...this.playback.runs.flatMap(({ status, timeline }) => [status.last, timeline?.read ?? 0]));
   }
 
   show() {
-    const runs = this.player.runs.filter((run) => run.timeline);
+    const runs = this.playback.runs.filter((run) => run.timeline);
     if (!runs.length) return;
     const measures = runs[0].timeline.charts;
     const offered = JSON.stringify(measures.map(({ label }) => say(label)));
@@ -57,10 +57,10 @@ export class Charts {
       const measure = measures.find(({ name }) => name === chart.name);
       chart.box.dataset.measure = chart.name;
       chart.box.title = chart.canvas.ariaLabel = say(measure.description ?? measure.unit);
-      this.player.runs.forEach(({ timeline }, index) =>
+      this.playback.runs.forEach(({ timeline }, index) =>
         write(chart.values[index], figure(measure, timeline?.moment?.figures, timeline?.moment?.over_gap ?? [])),
       );
-      draw(chart, measure, this.player.runs, this.#last);
+      draw(chart, measure, this.playback.runs, this.#last);
     }
     this.#offered = offered;
     byId("starred").hidden = !runs.some(({ timeline }) => timeline.moment?.over_gap.length);
@@ -102,7 +102,7 @@ function draw({ name, colour, canvas }, { scale, unit }, runs, last) {
   for (const [from, to] of timelines.flatMap(({ gaps }) => gaps)) {
     pen.fillRect(at(from, 0)[0], TOP, Math.max(1, at(to, 0)[0] - at(from, 0)[0]), height - TOP - BOTTOM);
   }
-  const forks = runs.flatMap(({ stage }) => stage?.forks.map(({ tick }) => tick) ?? []);
+  const forks = runs.flatMap(({ setup }) => setup?.forks.map(({ tick }) => tick) ?? []);
   for (const tick of new Set([...timelines.flatMap(({ changes }) => changes), ...forks])) {
     line([at(tick, lowest), at(tick, highest)], 1, "#e2a0c677", [2, 3]);
   }

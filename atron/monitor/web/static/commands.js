@@ -33,10 +33,10 @@ function ask(id, prepare, submit) {
   dialog.showModal();
 }
 
-export function wireCommands(player) {
-  const [run] = player.runs;
-  player.addEventListener("news", () => {
-    byId("add").hidden = !run.offers("add") || !player.canIntervene;
+export function wireCommands(playback) {
+  const [run] = playback.runs;
+  playback.addEventListener("status", () => {
+    byId("add").hidden = !run.offers("add") || !playback.canIntervene;
     byId("fork").hidden = !run.offers("fork");
   });
 
@@ -48,8 +48,8 @@ export function wireCommands(player) {
 
   const proposeFork = (ticks, { tick, until, channel, mishearing }) => {
     tick.replaceChildren(...ticks.toReversed().map((value) => element("option", { value }, number(value))));
-    const { last } = run.news;
-    until.value = run.news.world === "none" && ticks.at(-1) < last ? last : 1000 * Math.ceil(last / 1000) + BRANCH_TICKS;
+    const { last } = run.status;
+    until.value = run.status.world === "none" && ticks.at(-1) < last ? last : 1000 * Math.ceil(last / 1000) + BRANCH_TICKS;
     for (const [select, offer] of [[channel, offerChannels], [mishearing, offerMishearing]]) {
       offer(select);
       select.prepend(element("option", { value: "" }, say("unchanged")));
@@ -63,7 +63,7 @@ export function wireCommands(player) {
       ...others.value.split("\n").map((line) => line.trim()),
     ].filter(Boolean);
     const made = await run.source.command({ do: "fork", tick: Number(tick.value), until: until.valueAsNumber, settings });
-    showBeside(made.run, player.steering ? null : Number(tick.value));
+    showBeside(made.run, playback.steering ? null : Number(tick.value));
   };
   byId("fork").onclick = async () => {
     try {
@@ -71,7 +71,7 @@ export function wireCommands(player) {
       if (!ticks.length) throw new Refusal(say("A run can be forked from tick {0} on.", number(next)));
       ask("forking", (fields) => proposeFork(ticks, fields), fork);
     } catch (error) {
-      player.complain(error);
+      playback.complain(error);
     }
   };
 }
@@ -80,19 +80,19 @@ export function wireCommands(player) {
 export class RobotCard {
   #named = null;
 
-  constructor({ frame, field, run, player }, close) {
-    Object.assign(this, { field, run, player, card: frame.querySelector(".robot-card") });
+  constructor({ frame, field, run, playback }, close) {
+    Object.assign(this, { field, run, playback, card: frame.querySelector(".robot-card") });
     this.buttons = Object.fromEntries([...this.card.querySelectorAll("button")].map((button) => [button.name, button]));
     const { mind, kill, respawn, release } = this.buttons;
     mind.onclick = () => this.openMind();
-    kill.onclick = () => run.source.command({ do: "kill", robot: field.followed }).catch((error) => player.complain(error));
+    kill.onclick = () => run.source.command({ do: "kill", robot: field.followed }).catch((error) => playback.complain(error));
     respawn.onclick = () => this.#respawn(field.followed);
     release.onclick = close;
-    player.addEventListener("news", () => this.show());
+    playback.addEventListener("status", () => this.show());
   }
 
   show() {
-    const { run, player, buttons, card } = this;
+    const { run, playback, buttons, card } = this;
     const [robot, frame] = [this.field.followed, run.scene.frames.at(-1)];
     card.hidden = !robot || !frame || !Object.hasOwn(frame.robots, robot);
     if (card.hidden) return;
@@ -100,7 +100,7 @@ export class RobotCard {
     if (this.#named !== `${absent} ${robot}`) card.querySelector("b").replaceChildren(icon(robotLook(robot, absent), 24), robot);
     this.#named = `${absent} ${robot}`;
     buttons.mind.hidden = !run.offers("mind");
-    buttons.respawn.hidden = !run.offers("respawn") || !player.canIntervene;
+    buttons.respawn.hidden = !run.offers("respawn") || !playback.canIntervene;
     if (absent && document.activeElement === buttons.kill) buttons.respawn.focus();
     buttons.kill.hidden = buttons.respawn.hidden || absent;
   }
@@ -118,7 +118,7 @@ export class RobotCard {
       tab.location.replace(address);
     } catch (error) {
       tab.close();
-      this.player.complain(error);
+      this.playback.complain(error);
     }
   }
 
@@ -128,7 +128,7 @@ export class RobotCard {
       write(byId("respawning").querySelector("h2"), say("Respawn {0}", robot));
       const latest = element("option", { value: "" }, say("its latest self"));
       self.replaceChildren(latest);
-      const { ticks } = await source.command({ do: "earlier", robot }).catch((error) => this.player.complain(error) ?? { ticks: [] });
+      const { ticks } = await source.command({ do: "earlier", robot }).catch((error) => this.playback.complain(error) ?? { ticks: [] });
       const earlier = ticks.toReversed().map((value) => element("option", { value }, say("its self of tick {0}", number(value))));
       if (latest.isConnected) self.append(...earlier);
     };

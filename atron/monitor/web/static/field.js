@@ -30,7 +30,7 @@ export class Field extends EventTarget {
     }).observe(canvas);
   }
 
-  stage(scenario) {
+  setup(scenario) {
     this.scenario = scenario;
     this.camera.frame(scenario.field);
     this.redraw();

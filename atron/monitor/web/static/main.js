@@ -1,11 +1,11 @@
-// The page: a player feeds a view of each run, and the charts.
+// The page: one playback feeds a view of each run, and the charts.
 
 import { Charts } from "./charts.js";
 import { RobotCard, wireCommands } from "./commands.js";
 import { describeFork } from "./events.js";
 import { wireGestures } from "./gestures.js";
 import { JAPANESE } from "./japanese.js";
-import { Player } from "./player.js";
+import { Playback } from "./playback.js";
 import { Run } from "./run.js";
 import { byId, write } from "./shared/dom.js";
 import { addJapanese, say, wireLanguage } from "./shared/language.js";
@@ -20,7 +20,7 @@ addJapanese(JAPANESE);
 const query = new URLSearchParams(location.search);
 const beside = Number(query.get("beside"));
 const sources = stored?.runs.map((digest) => new Stored(digest)) ?? (beside ? [0, beside] : [0]).map((run) => new Server(run));
-const player = new Player(sources.map((source) => new Run(source)), query.get("tick"));
+const playback = new Playback(sources.map((source) => new Run(source)), query.get("tick"));
 document.body.classList.toggle("paired", sources.length > 1);
 
 /** The element for the first run, and a copy of it for the second. */
@@ -34,14 +34,14 @@ function oneForEachRun(selector) {
 }
 
 const [frames, panels] = [oneForEachRun(".view"), oneForEachRun("aside")];
-const views = player.runs.map((run, index) => new View(run, player, frames[index], panels[index], follow));
+const views = playback.runs.map((run, index) => new View(run, playback, frames[index], panels[index], follow));
 const fields = views.map((view) => view.field);
 const cards = views.map((view) => new RobotCard(view, () => follow(null)));
-const tools = new Tools(player, views[0]);
-const charts = new Charts(player);
-const transport = wireTransport(player);
+const tools = new Tools(playback, views[0]);
+const charts = new Charts(playback);
+const transport = wireTransport(playback);
 const camera = wireGestures(fields, follow, (field, point) => tools.dropAt(field, point) || follow(field.robotAt(point)));
-wireCommands(player);
+wireCommands(playback);
 
 function follow(name) {
   if (name === fields[0].followed) return;
@@ -50,25 +50,25 @@ function follow(name) {
 }
 
 function showAll() {
-  if (stored) showSummary(stored, player);
-  const stages = player.runs.map((run) => run.stage).filter(Boolean);
-  if (stages.length) {
-    const [{ seed, forks }, names] = [stages[0], stages.map((stage) => stage.name).join(" | ")];
-    const origin = stages.length > 1 ? [] : [say("seed {0}", seed), ...forks.map(describeFork)];
+  if (stored) showSummary(stored, playback);
+  const setups = playback.runs.map((run) => run.setup).filter(Boolean);
+  if (setups.length) {
+    const [{ seed, forks }, names] = [setups[0], setups.map((setup) => setup.name).join(" | ")];
+    const origin = setups.length > 1 ? [] : [say("seed {0}", seed), ...forks.map(describeFork)];
     write(byId("run"), [names, ...origin].join(" · "));
     document.title = `${names} · Atron`;
   }
   for (const part of [...views, ...cards, tools, charts]) part.show();
 }
 
-for (const run of player.runs) run.addEventListener("stage", showAll);
-player.addEventListener("news", () => player.news.paired && !query.has("beside") && showBeside(1));
+for (const run of playback.runs) run.addEventListener("setup", showAll);
+playback.addEventListener("status", () => playback.status.paired && !query.has("beside") && showBeside(1));
 byId("alone").hidden = Boolean(stored) || !beside;
 byId("alone").onclick = () => showBeside(0);
 byId("help").onclick = () => byId("keys").showModal();
 wireLanguage(() => {
   showAll();
-  player.hurry();
+  playback.hurry();
 });
 
 const KEYS = {
@@ -80,7 +80,7 @@ const KEYS = {
   "-": () => camera.zoom(1 / 1.5),
   0: camera.fit,
   f: () => {
-    const robots = Object.keys(player.leader.scene.frame?.robots ?? {});
+    const robots = Object.keys(playback.leader.scene.frame?.robots ?? {});
     follow(robots[robots.indexOf(fields[0].followed) + 1] ?? null);
   },
   m: () => cards[0].openMind(),
@@ -99,4 +99,4 @@ addEventListener("keydown", (event) => {
 });
 
 showAll();
-player.run();
+playback.run();

@@ -1,11 +1,11 @@
-// What the page knows of one run at the tick shown. It tells of "stage", "frames", "moved" and "timeline".
+// What the page knows of one run at the tick shown. It tells of "setup", "frames", "moved" and "timeline".
 
 import { Scene } from "./scene.js";
 
 export class Run extends EventTarget {
   scene = new Scene();
-  news = { last: 0, world: "none" }; // the server's last answer
-  stage = null; // the name, the seed and the scenario
+  status = { last: 0, world: "none" }; // the server's last answer
+  setup = null; // the name, the seed and the scenario
   timeline = null; // the measures
 
   constructor(source) {
@@ -15,12 +15,12 @@ export class Run extends EventTarget {
 
   /** Whether the server can run this command on the run. */
   offers(command) {
-    return this.news.commands?.includes(command) ?? false;
+    return this.status.commands?.includes(command) ?? false;
   }
 
   /** The kinds of which the world holds any. */
   get kinds() {
-    const things = Object.entries(this.stage?.scenario.things ?? {});
+    const things = Object.entries(this.setup?.scenario.things ?? {});
     return things.filter(([, kind]) => kind.count).map(([name]) => name);
   }
 
@@ -30,26 +30,26 @@ export class Run extends EventTarget {
    */
   async show(at, within, advancing) {
     const { source, scene } = this;
-    const news = await source.scene({ ...at, after: scene.newest });
-    const another = this.stage !== null && news.opened !== this.news.opened;
-    this.news = news;
-    if (another) [this.stage, this.timeline, scene.frames] = [null, null, []];
-    if (another || news.stage === null) return "unopened";
-    if (news.stage !== this.stage?.tick) {
-      this.stage = await source.stage(news.stage);
-      this.#tell("stage");
+    const status = await source.scene({ ...at, after: scene.newest });
+    const another = this.setup !== null && status.opened !== this.status.opened;
+    this.status = status;
+    if (another) [this.setup, this.timeline, scene.frames] = [null, null, []];
+    if (another || status.setup === null) return "unopened";
+    if (status.setup !== this.setup?.tick) {
+      this.setup = await source.setup(status.setup);
+      this.#tell("setup");
     }
-    if (scene.racing || news.frames.length) this.#tell("moved");
+    if (scene.racing || status.frames.length) this.#tell("moved");
     scene.racing = false;
-    if (!news.frames.length) return "still";
-    const follows = scene.add(news.frames, within);
+    if (!status.frames.length) return "still";
+    const follows = scene.add(status.frames, within);
     scene.racing = !follows && advancing;
-    this.#tell("frames", { frames: [...(news.prelude ?? []), ...news.frames], follows });
+    this.#tell("frames", { frames: [...(status.prelude ?? []), ...status.frames], follows });
     return follows ? "glided" : "jumped";
   }
 
   async measure(at) {
-    if (!this.stage) return;
+    if (!this.setup) return;
     this.timeline = await this.source.timeline(at);
     this.#tell("timeline");
   }

@@ -1,6 +1,6 @@
 // Night, rain and lightning. Rain and bolts follow the world's time, so a paused world stands still.
 
-import { clamp, dice, glow, stamp, stroke, trace } from "./shared/paint.js";
+import { clamp, seededRandom, glow, stamp, stroke, trace } from "./shared/paint.js";
 
 const DUSK = 600; // milliseconds that a change of light takes
 const BOLT = 6; // ticks that a bolt is seen
@@ -40,12 +40,12 @@ export function drawLight(pen, { night, storm }, camera, robots) {
 export function drawWeather(pen, { storm }, scene, camera, robots) {
   const { width, height } = camera;
   const drops = (storm * width * height) / 3500;
-  const roll = dice(0);
+  const random = seededRandom(0);
   pen.beginPath();
   for (let drop = 0; drop < drops; drop++) {
-    const [pace, fallen] = [0.6 + roll(), calm.matches ? 0 : scene.time * 26];
-    const y = (roll() * height + fallen * pace) % height;
-    const x = (roll() * width + (height - y) * 0.3) % width;
+    const [pace, fallen] = [0.6 + random(), calm.matches ? 0 : scene.time * 26];
+    const y = (random() * height + fallen * pace) % height;
+    const x = (random() * width + (height - y) * 0.3) % width;
     pen.moveTo(x, y);
     pen.lineTo(x - 4.5 * pace, y + 15 * pace);
   }
@@ -53,7 +53,7 @@ export function drawWeather(pen, { storm }, scene, camera, robots) {
 
   for (const { tick, weather } of scene.past(BOLT)) {
     if (weather !== "thunder" || tick % 10 || calm.matches || scene.racing) continue;
-    const far = dice(tick);
+    const far = seededRandom(tick);
     const end = [far() * width, (0.25 + 0.3 * far()) * height];
     drawBolt(pen, end, tick, 0.75 * (1 - Math.max(0, scene.time - tick) / BOLT));
   }
@@ -64,9 +64,9 @@ export function drawWeather(pen, { storm }, scene, camera, robots) {
 }
 
 function drawBolt(pen, [x, y], seed, strength) {
-  const roll = dice(seed + 1);
+  const random = seededRandom(seed + 1);
   const points = [[x, y]];
-  while (y > 0) points.push([(x += (roll() - 0.4) * 44), (y -= 12 + roll() * 26)]);
+  while (y > 0) points.push([(x += (random() - 0.4) * 44), (y -= 12 + random() * 26)]);
   pen.globalAlpha = strength;
   glow(pen, ...points[points.length >> 1], 220, "235 240 255", 0.3);
   trace(pen, points);

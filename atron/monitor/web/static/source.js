@@ -11,7 +11,7 @@ export class Server {
   }
 
   scene = (query) => get("scene", { ...query, run: this.run });
-  stage = (tick) => get("stage", { tick, run: this.run });
+  setup = (tick) => get("setup", { tick, run: this.run });
   timeline = (query) => get("timeline", { ...query, run: this.run });
   milestones = (tick) => get("milestones", { tick, run: this.run });
   scenarioFile = async (tick) => (await download("scenario.toml", { tick, run: this.run })).blob();
@@ -27,19 +27,19 @@ export class Stored {
   }
 
   async scene({ tick = this.digest.last, after = 0 }) {
-    const { last, frames, stages } = this.digest;
+    const { last, frames, setups } = this.digest;
     const end = Math.max(0, frames.findLastIndex((frame) => frame.tick <= tick));
     let start = end;
     while (start > 0 && end - start < 250 && frames[start - 1].tick === frames[start].tick - 1) start--;
     const shown = frames[end].tick;
     const fresh = frames.slice(start, end + 1).filter((frame) => shown < after || frame.tick > after);
     const gap = this.digest.timeline.gaps.find(([first, final]) => first <= tick && tick <= final);
-    const stage = upTo(stages, shown).tick;
-    return { opened: 0, last, next: frames[end + 1]?.tick, gap, frames: fresh, stage, world: "none" };
+    const setup = upTo(setups, shown).tick;
+    return { opened: 0, last, next: frames[end + 1]?.tick, gap, frames: fresh, setup, world: "none" };
   }
 
-  async stage(tick) {
-    return upTo(this.digest.stages, tick);
+  async setup(tick) {
+    return upTo(this.digest.setups, tick);
   }
 
   async timeline({ tick = this.digest.last }) {

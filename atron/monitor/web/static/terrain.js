@@ -1,6 +1,6 @@
 // The ground, drawn in the field's own units from the scenario.
 
-import { dice, disc, glow, polygon, stroke } from "./shared/paint.js";
+import { seededRandom, disc, glow, polygon, stroke } from "./shared/paint.js";
 
 /** `view` is the [left, top, right, bottom] that is needed. */
 export function drawTerrain(pen, scenario, view) {
@@ -12,7 +12,7 @@ export function drawTerrain(pen, scenario, view) {
       if (!seen(patch)) return;
       pen.save();
       pen.translate(...patch.at);
-      draw(pen, patch, dice(index));
+      draw(pen, patch, seededRandom(index));
       pen.restore();
     });
   pen.save();
@@ -34,10 +34,10 @@ function drawMeadow(pen, field, [left, top, right, bottom]) {
   const first = (edge) => Math.max(0, Math.floor(edge / tile) - 1) * tile;
   for (let x = first(left); x < Math.min(right + tile, field.width); x += tile) {
     for (let y = first(top); y < Math.min(bottom + tile, field.height); y += tile) {
-      const roll = dice(x * 4001 + y);
-      const spot = () => [x + roll() * tile, y + roll() * tile];
-      glow(pen, ...spot(), tile * (0.35 + 0.25 * roll()), "232 236 178", 0.6);
-      glow(pen, ...spot(), tile * (0.3 + 0.25 * roll()), "160 200 132", 0.45);
+      const random = seededRandom(x * 4001 + y);
+      const spot = () => [x + random() * tile, y + random() * tile];
+      glow(pen, ...spot(), tile * (0.35 + 0.25 * random()), "232 236 178", 0.6);
+      glow(pen, ...spot(), tile * (0.3 + 0.25 * random()), "160 200 132", 0.45);
       pen.beginPath();
       for (let tuft = 0; tuft < Math.min(300, tile ** 2 / 100); tuft++) {
         const [u, v] = spot();
@@ -53,23 +53,23 @@ function drawMeadow(pen, field, [left, top, right, bottom]) {
 }
 
 /** Places about `spacing` apart within a circle, from back to front. */
-function scatter(radius, spacing, roll) {
+function scatter(radius, spacing, random) {
   const count = Math.ceil(3 * (radius / spacing) ** 2);
   return Array.from({ length: count }, (_, index) => {
-    const [far, angle] = [radius * Math.sqrt(index / count), index * 2.4 + roll() * 0.25];
+    const [far, angle] = [radius * Math.sqrt(index / count), index * 2.4 + random() * 0.25];
     return [far * Math.cos(angle), far * Math.sin(angle), 1 - far / radius];
   }).sort((a, b) => a[1] - b[1]);
 }
 
-function drawWood(pen, { radius }, roll) {
+function drawWood(pen, { radius }, random) {
   disc(pen, 0, 0, radius, "#8fbb7cb3");
   const unit = Math.max(1, radius / 20);
-  for (const [x, y] of scatter(radius * 0.92, 2.6 * unit, roll)) {
-    const size = unit * (1.15 + 0.45 * roll());
+  for (const [x, y] of scatter(radius * 0.92, 2.6 * unit, random)) {
+    const size = unit * (1.15 + 0.45 * random());
     disc(pen, x + 0.3 * size, y + 0.55 * size, 0.9 * size, "#2c563a33");
     pen.fillStyle = "#6f5137";
     pen.fillRect(x - 0.14 * size, y, 0.28 * size, size);
-    if (roll() < 0.45) {
+    if (random() < 0.45) {
       for (const [rise, half] of [[0, 1], [0.7, 0.75]]) {
         const [foot, tip] = [y + (0.55 - rise) * size, y - (1.1 + rise * 0.8) * size];
         polygon(pen, [[x - half * size, foot], [x, tip], [x + half * size, foot]], "#2f6f52");
@@ -82,11 +82,11 @@ function drawWood(pen, { radius }, roll) {
   }
 }
 
-function drawRange(pen, { radius }, roll) {
+function drawRange(pen, { radius }, random) {
   disc(pen, 0, 0, radius, "#bfc0aecc");
   const unit = Math.max(0.3, radius / 11);
-  for (const [x, base, inner] of scatter(radius * 0.74, 4.3 * unit, roll)) {
-    const size = unit * (2.9 + 2.3 * inner + 0.7 * roll());
+  for (const [x, base, inner] of scatter(radius * 0.74, 4.3 * unit, random)) {
+    const size = unit * (2.9 + 2.3 * inner + 0.7 * random());
     const y = base + 0.4 * size;
     const at = (right, up) => [x + right * size, y - up * size];
     polygon(pen, [at(-1, 0), at(0, 1.25), at(1, 0), at(0.2, -0.14)], "#a3a7b3");
@@ -117,9 +117,9 @@ function drawRiver(pen, { path, branches = [], width, crossings }, seen) {
     courses();
     stroke(pen, width + 1.3, "#e9e2b8");
     stroke(pen, width, "#b5dbe4");
-    const roll = dice(0);
+    const random = seededRandom(0);
     const unit = Math.max(1, radius / 12);
-    const stones = scatter(radius - 0.4, 1.5 * unit, roll)
+    const stones = scatter(radius - 0.4, 1.5 * unit, random)
       .map(([x, y]) => [at[0] + x, at[1] + y])
       .filter(([x, y]) => {
         const pixel = toPixels.transformPoint({ x, y });
@@ -127,7 +127,7 @@ function drawRiver(pen, { path, branches = [], width, crossings }, seen) {
       });
     pen.restore();
     for (const [x, y] of stones) {
-      const size = unit * (0.36 + 0.16 * roll());
+      const size = unit * (0.36 + 0.16 * random());
       disc(pen, x, y + 0.3 * size, size, "#7d8f9b");
       disc(pen, x, y, size, "#f3efe2");
     }

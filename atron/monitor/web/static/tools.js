@@ -25,19 +25,19 @@ export class Tools {
   #handles = [];
   #wasAble = null;
 
-  constructor(player, { field, frame, run }) {
-    Object.assign(this, { player, field, frame });
+  constructor(playback, { field, frame, run }) {
+    Object.assign(this, { playback, field, frame });
     for (const button of document.querySelectorAll("[data-weather]")) {
       button.onclick = () => this.#change({ change: "weather", weather: button.dataset.weather });
     }
     byId("move").onclick = () => this.take(this.#tool?.move ? null : { move: true });
     byId("channel").onchange = ({ target }) => this.#set({ channel: target.value });
     byId("mishearing").onchange = ({ target }) => this.#set({ "body.mishearing": Number(target.value) });
-    byId("save").onclick = () => this.#save(run).catch((error) => player.complain(error));
+    byId("save").onclick = () => this.#save(run).catch((error) => playback.complain(error));
     field.addEventListener("draw", () => this.#handles.forEach((handle) => handle.place()));
-    player.addEventListener("news", () => {
-      if (player.canIntervene === this.#wasAble) return;
-      this.#wasAble = player.canIntervene;
+    playback.addEventListener("status", () => {
+      if (playback.canIntervene === this.#wasAble) return;
+      this.#wasAble = playback.canIntervene;
       this.take(null);
     });
   }
@@ -58,7 +58,7 @@ export class Tools {
   show() {
     const { scenario, camera } = this.field;
     if (!scenario) return;
-    const [tool, able, focused] = [this.#tool, this.player.canIntervene, document.activeElement?.dataset.key];
+    const [tool, able, focused] = [this.#tool, this.playback.canIntervene, document.activeElement?.dataset.key];
     const kinds = Object.keys(scenario.things).map((kind) => {
       const chosen = tool?.drop === kind;
       const button = element("button", { "aria-pressed": chosen, "data-key": `drop ${kind}` });
@@ -67,7 +67,7 @@ export class Tools {
       return Object.assign(button, { disabled: !able, title: able ? say("Drop: {0}", named(kind)) : "" });
     });
     byId("kinds").replaceChildren(...kinds);
-    byId("powers").hidden = byId("voices").hidden = !able;
+    byId("land").hidden = byId("voices").hidden = !able;
     offerChannels(byId("channel"));
     offerMishearing(byId("mishearing"), scenario.body?.mishearing);
     byId("channel").value = scenario.channel;
@@ -114,8 +114,8 @@ export class Tools {
   }
 
   /** The file is fetched with the token, which a plain link would not carry. */
-  async #save({ source, stage }) {
-    const href = URL.createObjectURL(await source.scenarioFile(stage.tick));
+  async #save({ source, setup }) {
+    const href = URL.createObjectURL(await source.scenarioFile(setup.tick));
     element("a", { href, download: "scenario.toml" }).click();
     URL.revokeObjectURL(href);
   }
@@ -125,6 +125,6 @@ export class Tools {
   }
 
   #change(change) {
-    return this.player.steer({ do: "change", change });
+    return this.playback.steer({ do: "change", change });
   }
 }

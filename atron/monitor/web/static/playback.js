@@ -10,7 +10,7 @@ const RETRY = 700;
 const MEASURES = 800;
 const GROWING = 1500; // a log that grew this lately is still being written
 
-export class Player extends EventTarget {
+export class Playback extends EventTarget {
   fault = null; // "server" while there is no answer, or the server's complaint
   cursor = null; // the tick to show, or null for the newest
   playing = false;
@@ -30,11 +30,11 @@ export class Player extends EventTarget {
   /** The run that the other keeps in step with: the live one, or else the longer. */
   get leader() {
     const [first, second] = this.runs;
-    return first.news.world === "none" && second?.news.last > first.news.last ? second : first;
+    return first.status.world === "none" && second?.status.last > first.status.last ? second : first;
   }
 
-  get news() {
-    return this.leader.news;
+  get status() {
+    return this.leader.status;
   }
 
   get tick() {
@@ -42,30 +42,30 @@ export class Player extends EventTarget {
   }
 
   get moving() {
-    if (this.steering) return !this.news.pace?.paused;
+    if (this.steering) return !this.status.pace?.paused;
     return this.cursor === null ? performance.now() - this.#grew < GROWING : this.playing;
   }
 
   /** Whether the controls reach a world, as opposed to playing its log. */
   get steering() {
-    return this.cursor === null && this.news.world !== "none";
+    return this.cursor === null && this.status.world !== "none";
   }
 
   /** Whether that world is there to be changed. */
   get canIntervene() {
-    return this.steering && this.news.world === "there" && !this.fault;
+    return this.steering && this.status.world === "there" && !this.fault;
   }
 
   seek(tick) {
-    const { last, world } = this.news;
+    const { last, world } = this.status;
     this.cursor = tick === null || (tick >= last && world === "there") ? null : Math.max(1, Math.min(tick, last));
     this.#measured = 0;
-    delete this.news.next;
+    delete this.status.next;
     this.hurry();
   }
 
   play(playing) {
-    const atEnd = (this.cursor ?? Infinity) >= this.news.last;
+    const atEnd = (this.cursor ?? Infinity) >= this.status.last;
     this.playing = playing;
     this.seek(playing && atEnd ? 1 : (this.cursor ?? this.tick));
   }
@@ -73,7 +73,7 @@ export class Player extends EventTarget {
   /** Send a request to the world. Returns whether it was granted. */
   async steer(request) {
     try {
-      this.news.pace = await this.runs[0].source.control(request);
+      this.status.pace = await this.runs[0].source.control(request);
       this.hurry();
       return true;
     } catch (error) {
@@ -105,28 +105,28 @@ export class Player extends EventTarget {
       } catch (error) {
         this.fault = error instanceof Refusal ? error.text : "server";
       }
-      this.dispatchEvent(new Event("news"));
+      this.dispatchEvent(new Event("status"));
       if (!this.#hurried) await new Promise((wake) => setTimeout((this.#wake = wake), rest));
     }
   }
 
   #playOn(elapsed) {
-    const { next = 0 } = this.news; // the log may have no tick before this one
+    const { next = 0 } = this.status; // the log may have no tick before this one
     this.cursor = Math.max(this.cursor + (this.speed * elapsed) / 1000, next > this.tick + 1 ? next : 0);
-    if (this.cursor >= this.news.last) [this.cursor, this.playing, this.#measured] = [null, false, 0];
+    if (this.cursor >= this.status.last) [this.cursor, this.playing, this.#measured] = [null, false, 0];
   }
 
   /** Returns the milliseconds until it should ask again. */
   async #ask() {
     const { leader, cursor } = this;
-    const { last } = leader.news;
+    const { last } = leader.status;
     const at = cursor === null ? {} : { tick: Math.floor(cursor) };
     const show = (run, when) => run.show(when, 1.7 * SMOOTH, cursor === null || this.playing);
     const motion = await show(leader, at);
-    if (last && leader.news.last > last) this.#grew = performance.now();
-    if (motion === "unopened") return leader.news.last ? 0 : RETRY;
+    if (last && leader.status.last > last) this.#grew = performance.now();
+    if (motion === "unopened") return leader.status.last ? 0 : RETRY;
     const other = this.runs.find((run) => run !== leader);
-    const inStep = leader.news.gap ? at : { tick: leader.scene.newest };
+    const inStep = leader.status.gap ? at : { tick: leader.scene.newest };
     if (other) await show(other, inStep);
     if (leader !== this.leader) return 0;
     const due = performance.now() - this.#measured > (leader.scene.racing ? 2 : 1) * MEASURES;
