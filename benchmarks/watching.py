@@ -16,6 +16,7 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psutil
 from playwright.sync_api import sync_playwright
@@ -221,31 +222,45 @@ def disk(options, scratch):
 
 
 def memory(options, scratch):
-    """Each reading follows a collection of the browser's garbage."""
-    with crowd(options, scratch / "memory") as (url, run), tab() as page:
-        show(page, url)
-        port = int(url.split(":")[2].strip("/"))
+    """Playwright is attached only for a reading: a watched tab keeps a copy of every response."""
+    profile = scratch / "profile"
+    flags = ["--headless", "--no-sandbox", "--window-size=1440,900", "--remote-debugging-port=0"]
+    # As under Playwright, it must call no service of its own.
+    flags += ["--disable-background-networking", "--disable-component-update", "--no-first-run"]
+    flags += ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    with (
+        crowd(options, scratch / "memory") as (url, run),
+        sync_playwright() as playwright,
+        psutil.Popen(
+            [shutil.which("chromium"), *flags, f"--user-data-dir={profile}", url],
+            stderr=subprocess.DEVNULL,
+        ) as chromium,
+        contextlib.ExitStack() as stack,
+    ):
+        stack.callback(chromium.terminate)
         (monitor,) = (
             child
             for child in run.children(recursive=True)
-            if any(link.laddr.port == port for link in child.net_connections("tcp"))
+            if any(link.laddr.port == urlsplit(url).port for link in child.net_connections("tcp"))
         )
-        tools = page.context.new_cdp_session(page)
         row("minute", "tick", "monitor, MiB", "browser's tab, MiB", "its heap, MiB", "DOM nodes")
         row(*["---"] * 6)
         for reading in range(1, 7):
             time.sleep(options.minutes * 60 / 6)
-            tools.send("HeapProfiler.collectGarbage")
-            heap = tools.send("Runtime.getHeapUsage")["usedSize"]
-            nodes = tools.send("Memory.getDOMCounters")["nodes"]
-            ours = psutil.Process().children(recursive=True)
+            port = (profile / "DevToolsActivePort").read_text().split()[0]
+            with playwright.chromium.connect_over_cdp(f"http://127.0.0.1:{port}") as browser:
+                page = browser.contexts[0].pages[0]
+                tools, tick = page.context.new_cdp_session(page), page.inner_text("#tick")
+                tools.send("HeapProfiler.collectGarbage")
+                heap = tools.send("Runtime.getHeapUsage")["usedSize"]
+                nodes = tools.send("Memory.getDOMCounters")["nodes"]
             tabs = sum(
-                p.memory_info().rss for p in ours if "--type=renderer" in " ".join(p.cmdline())
+                child.memory_info().rss
+                for child in chromium.children(recursive=True)
+                if "--type=renderer" in " ".join(child.cmdline())
             )
             sizes = (f"{size / MIB:.1f}" for size in (monitor.memory_info().rss, tabs, heap))
-            row(
-                f"{reading * options.minutes / 6:g}", page.inner_text("#tick"), *sizes, f"{nodes:,}"
-            )
+            row(f"{reading * options.minutes / 6:g}", tick, *sizes, f"{nodes:,}")
 
 
 def main():
