@@ -56,7 +56,7 @@ def main():
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for name, shown, query, height in (
             ("page.png", live, "", 900),
-            ("side-by-side.png", LivePage(first, beside=second), "?beside=1", 1130),
+            ("side-by-side.png", LivePage(first, beside=second), "?beside=1", 1185),
         ):
             size = {"width": 1480, "height": height}
             page = browser.new_page(viewport=size, device_scale_factor=1.25)

@@ -4,7 +4,7 @@ import { drawMarks, drawNames, drawRobots, drawThings, drawTrails } from "./acto
 import { Camera } from "./camera.js";
 import { penFor } from "./shared/dom.js";
 import { Ground } from "./ground.js";
-import { Layout, Names } from "./labels.js";
+import { Layout, Names, textWidth } from "./labels.js";
 import { named } from "./shared/language.js";
 import { clamp, label, stroke } from "./shared/paint.js";
 import { Sky, drawLight, drawWeather } from "./sky.js";
@@ -91,9 +91,12 @@ export class Field extends EventTarget {
       pen.restore();
     };
     overGround(() => drawLight(pen, this.#sky, camera, robots));
+    const layout = new Layout();
     for (const [name, { at: [x, y], radius }] of Object.entries(scenario.villages)) {
       const [u, v] = camera.toScreen([x, y + radius]);
-      if (camera.scale > 2.5 && camera.sees([u, v])) label(pen, named(name), u, v + 11, 12, "#6b4a25");
+      if (camera.scale <= 2.5 || !camera.sees([u, v])) continue;
+      label(pen, named(name), u, v + 11, 12, "#6b4a25");
+      layout.take([u, v + 11, textWidth(named(name), 12), 12]);
     }
     if (robots.has(followed)) {
       pen.beginPath();
@@ -107,7 +110,7 @@ export class Field extends EventTarget {
     drawRobots(pen, robots, size);
     drawMarks(pen, scene, robots, size);
     overGround(() => drawWeather(pen, this.#sky, scene, camera, robots));
-    const [layout, letters] = [new Layout(), Math.round(clamp(0.42 * size, 9, 14))];
+    const letters = Math.round(clamp(0.42 * size, 9, 14));
     drawNames(pen, this.#names.place(layout, camera, robots, size, letters, followed), robots, size, letters);
     drawBubbles(pen, layout, scene, camera, robots, size, followed);
   }

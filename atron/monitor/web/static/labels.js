@@ -28,6 +28,10 @@ function cellsOf([x, y, width, height]) {
   return keys;
 }
 
+/** The width of a label, with its rim; never too small, and quicker than measuring it. */
+export const textWidth = (text, height) =>
+  height * [...text].slice(0, 18).reduce((sum, letter) => sum + (/[\d a-ln-vx-z]/.test(letter) ? 0.62 : 1), 0.3);
+
 // Where a name may stand, in names' widths and heights from its usual place under the robot. Nearest first.
 const SLOTS = Array.from({ length: 7 * 11 }, (_, index) => [(index % 7) - 3, Math.floor(index / 7) - 6]).sort(
   ([a, b], [c, d]) => Math.hypot(1.6 * a, b + 0.3) - Math.hypot(1.6 * c, d + 0.3),
@@ -44,7 +48,7 @@ export class Names {
     const before = this.#slots;
     this.#slots = new Map();
     return seen.flatMap(([name, { at: [x, y] }]) => {
-      const width = height * (0.3 + [...name].slice(0, 18).reduce((sum, letter) => sum + (/[\d a-ln-vx-z]/.test(letter) ? 0.62 : 1), 0));
+      const width = textWidth(name, height);
       const to = ([right, down]) => [x + right * width, y + (size + height) / 2 + down * (height + 1)];
       const shows = ([u, v]) => u > width / 2 && u < camera.width - width / 2 && v > height / 2 && v < camera.height - height / 2;
       const slot = [SLOTS[0], before.get(name) ?? SLOTS[0], ...SLOTS].find((each) => shows(to(each)) && layout.claim([...to(each), width, height]));

@@ -48,7 +48,7 @@ export function drawHearing(pen, scene, robots, size, followed) {
 
 export function drawBubbles(pen, layout, scene, camera, robots, size, followed) {
   const letter = Math.round(clamp(0.44 * size, 10, 15));
-  let count = 0;
+  const bubbles = [];
   for (const { robot, word, saw, age } of latest(scene, BUBBLE, robots, followed)) {
     const [x, y] = robots.get(robot).at;
     const [text, topic] = [spell(word), saw[0]];
@@ -56,16 +56,19 @@ export function drawBubbles(pen, layout, scene, camera, robots, size, followed) 
     const height = 1.75 * letter;
     const width = Math.ceil(pen.measureText(text).width + letter + (topic === undefined ? 0 : 1.35 * letter));
     const middle = clamp(x, width / 2 + 2, camera.width - width / 2 - 2);
-    if (count >= MOST_BUBBLES || !camera.sees([x, y])) continue;
+    if (bubbles.length >= MOST_BUBBLES || !camera.sees([x, y])) continue;
     const heights = RISES.map((rise) => Math.max(height / 2 + 2, y - size / 2 - 4 - (rise + 0.5) * (height + 1)));
     const above = heights.find((each) => layout.claim([middle, each, width, height]));
     if (above === undefined) continue;
-    count++;
+    bubbles.push({ text, topic, age, middle, above, width, height });
     pen.globalAlpha = Math.min(1, 4 * (1 - age));
     if (above !== heights[0]) {
       trace(pen, [[middle, above + height / 2], [x, y - size / 2]]);
       stroke(pen, 1.2, "#fff");
     }
+  }
+  for (const { text, topic, age, middle, above, width, height } of bubbles) {
+    pen.globalAlpha = Math.min(1, 4 * (1 - age));
     stamp(pen, `bubble ${letter} ${text} ${topic}`, middle, above, width + 6, height + 14, (own) => {
       drawBubble(own, width, height);
       Object.assign(own, { font: pen.font, fillStyle: INK, textAlign: "right", textBaseline: "middle" });

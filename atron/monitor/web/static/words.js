@@ -36,7 +36,8 @@ export class WordTable {
       const speakers = (group, word) => group.filter((robot) => word !== undefined && wordOf(robot) === word).length;
       const top = this.#groups.get(null)[column];
       fill(top, common[column], "");
-      top.style.setProperty("--share", (speakers(robots, common[column]) / robots.length || 0).toFixed(2));
+      const agreeing = speakers(robots, common[column]);
+      top.style.setProperty("--share", (agreeing / robots.length || 0).toFixed(2));
       for (const [name, village] of villages) {
         const word = entry(village.common_words, kind);
         fill(this.#groups.get(name)[column], word, word === undefined ? "unsaid" : word === common[column] ? "same" : "dialect");
@@ -44,7 +45,7 @@ export class WordTable {
       for (const [robot, cells] of this.#robots) {
         const [word, home] = [wordOf(robot), homes.get(robot)];
         const local = word !== common[column] && home && word === entry(home.common_words, kind) && speakers(home.robots, word) > 1;
-        fill(cells[column], word, standing(word, column, common, local));
+        fill(cells[column], word, word !== undefined && agreeing < 2 ? "own" : standing(word, column, common, local));
       }
     });
     this.table.querySelectorAll(".villages tr").forEach((row, index) => {
