@@ -248,8 +248,11 @@ def memory(options, scratch):
         for reading in range(1, 7):
             time.sleep(options.minutes * 60 / 6)
             port = (profile / "DevToolsActivePort").read_text().split()[0]
-            with playwright.chromium.connect_over_cdp(f"http://127.0.0.1:{port}") as browser:
+            with playwright.chromium.connect_over_cdp(
+                f"http://127.0.0.1:{port}", timeout=600_000
+            ) as browser:
                 page = browser.contexts[0].pages[0]
+                page.set_default_timeout(600_000)
                 tools, tick = page.context.new_cdp_session(page), page.inner_text("#tick")
                 tools.send("HeapProfiler.collectGarbage")
                 heap = tools.send("Runtime.getHeapUsage")["usedSize"]

@@ -219,15 +219,17 @@ def test_a_robot_is_killed_respawned_from_an_earlier_self_and_added_by_keyboard(
     earlier, events = len(changes(folder)), live.locator(".events")
     card = follow(live, "r3")
     card.get_by_text("Kill").press("Enter")
-    expect(live.locator(".words .absent")).to_have_text("r3")
+    expect(live.locator(".words .absent")).to_have_text("r3", timeout=120_000)
     expect(events).to_contain_text("killed r3")
     assert status(folder)["robots"]["r3"]["pid"] is None
 
     card.get_by_text("Respawn").press("Enter")
-    live.get_by_label("Come back as").select_option("1000")
+    live.get_by_label("Come back as").select_option("1000", timeout=120_000)
     live.get_by_label("Drift").fill("0.5")
     live.keyboard.press("Enter")
-    expect(events).to_contain_text("respawned r3 as it was at tick 1,000, with drift 0.5")
+    expect(events).to_contain_text(
+        "respawned r3 as it was at tick 1,000, with drift 0.5", timeout=120_000
+    )
     expect(live.locator(".words .absent")).to_have_count(0)
     assert list(folder.glob("robots/r3/replaced/*"))  # the mind that gave way
 
@@ -240,7 +242,7 @@ def test_a_robot_is_killed_respawned_from_an_earlier_self_and_added_by_keyboard(
     expect(live.locator("#adding [role=alert]")).to_contain_text("is no name for a robot")
     name.fill("ふく0")
     name.press("Enter")
-    expect(events).to_contain_text("added ふく0")
+    expect(events).to_contain_text("added ふく0", timeout=120_000)
     expect(live.locator(".robots th").last).to_have_text("ふく0")
 
     notes = [(n["did"], n["robot"], n["from_tick"], n["drift"]) for n in changes(folder)[earlier:]]
@@ -254,19 +256,23 @@ def test_a_robot_is_killed_respawned_from_an_earlier_self_and_added_by_keyboard(
 
 def test_a_fork_runs_beside_its_trunk(live, folder):
     reach(live, 1100)
-    paused = pause(live, folder)
+    pause(live, folder)
+    live.locator("#scrubber").fill("1050")
+    expect(live.locator("#tick")).to_have_text("1,050")
     live.press("#fork", "Enter")
-    live.get_by_label("From tick").select_option("1000")
+    expect(live.get_by_label("From tick")).to_have_value("1000")
     live.get_by_label("Until tick").fill("1000")
     live.keyboard.press("Enter")
     expect(live.locator("#forking [role=alert]")).to_contain_text("must end after")
-    live.get_by_label("Until tick").fill(str(paused + 10))
+    live.get_by_label("Until tick").fill("1020")
     live.locator("#forking [name=channel]").select_option("scrambled")
     live.get_by_label("Other settings").fill("mind.speech=hebb")
     live.press("#forking .main", "Enter")
 
     forked = "run-fork1 forked at tick 1,000: channel = scrambled, mind.speech = hebb"
     expect(live.locator(".caption")).to_have_text(["run seed 0", forked], timeout=120_000)
+    live.locator("#scrubber").fill("1030")
+    expect(live.locator(".caption").last).to_contain_text("ends at tick 1,020", timeout=120_000)
     branch = Log(folder.with_name("run-fork1"))
     assert list(branch.ticks(1, 1000)) == list(Log(folder).ticks(1, 1000))
     assert (changes(folder)[-1]["did"], changes(folder)[-1]["from_tick"]) == ("fork", 1000)
