@@ -12,7 +12,7 @@ from atron.robot.mind.perception import AT_HAND
 from atron.robot.mind.settings import PackedSettings
 from atron.robot.mind.state import NONE, RESTING, State, Trace
 from atron.robot.mind.traces import apart
-from atron.robot.mind.world_memory import forgive, recognise, revalue, suppose
+from atron.robot.mind.world_memory import doubt_harm, recognise, revalue, suppose
 
 FASTEST = 1.2  # a robot that seems to have moved faster than this is another robot
 
@@ -56,4 +56,4 @@ def imitate(mind: State, settings: PackedSettings, other: Sign, thing: Trace) ->
     elif distance < AT_HAND:
         suppose(mind, thing.entry, settings.imitation_rate)
         if thing.urge < 0 and thing.came_from == 0 and thing.entry != mind.fellow:
-            forgive(mind, settings, thing.entry)
+            doubt_harm(mind, settings, thing.entry)

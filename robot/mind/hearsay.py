@@ -12,6 +12,7 @@ from atron.base.jit import kernel
 from atron.robot.mind.settings import PackedSettings
 from atron.robot.mind.state import AVOID, CRIES, LONG_AGO, NONE, SHUNNED, SOUGHT, State, Trace
 from atron.robot.mind.traces import apart, drop, new_trace, oldest, trace_near
+from atron.robot.mind.world_memory import doubt_harm, suppose
 
 REPEAT = 3.0  # a second cry comes within so many ticks of the first, and within so many steps
 
@@ -38,6 +39,16 @@ def place_hearsay(mind: State, settings: PackedSettings, entry: int, x: float, y
     lead = (settings.lead * mind.sight + settings.recoil) / apart(x, y, cry.x, cry.y)
     x, y = cry.x + lead * (cry.x - x), cry.y + lead * (cry.y - y)
     return place_danger(mind, settings, entry, x, y)
+
+
+@kernel
+def overhear(mind: State, settings: PackedSettings, entry: int, x: float, y: float) -> None:
+    """One who names a feared thing again without having stirred is not running from it."""
+    for cry in mind.cries:
+        if cry.entry == entry and cry.x == x and cry.y == y and settings.imitation:
+            if REPEAT < mind.age - cry.time < settings.cry_time:
+                suppose(mind, entry, settings.imitation_rate)
+                doubt_harm(mind, settings, entry)
 
 
 @kernel

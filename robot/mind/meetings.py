@@ -14,7 +14,7 @@ from atron.robot.mind.settings import PackedSettings
 from atron.robot.mind.shelter import learn_shelter, on_restful_ground
 from atron.robot.mind.state import AVOID, NONE, TRACES, State, Trace
 from atron.robot.mind.traces import apart, minded, new_trace, trace_near
-from atron.robot.mind.world_memory import forgive, suppose
+from atron.robot.mind.world_memory import doubt_harm, suppose
 
 PACE = 0.1  # a thing that nears the robot by this much in a tick is coming for it
 SIGHT_RATE = 0.05
@@ -63,6 +63,7 @@ def begin_meeting(
     share = settings.relocation if trace.expected else 1.0
     trace.x, trace.y = trace.x + share * (x - trace.x), trace.y + share * (y - trace.y)
     trace.fresh, trace.open, trace.came_from, trace.nearest = True, True, 0.0, 1e9
+    trace.chasing = False
     confirm_hearsay(mind, settings, trace)
 
 
@@ -82,8 +83,11 @@ def watch(
         trace.came_from = (
             apart(mind.x, mind.y, trace.last_x, trace.last_y) if just_now else distance
         )
-    if settings.learning and distance < mind.reach:
+    if trace.chasing and settings.learning:
         learn_shelter(mind, felt, coming)
+    trace.chasing = (
+        coming and felt.pain == 0 and (trace.chasing or not on_restful_ground(mind, felt))
+    )
 
 
 @kernel
@@ -107,14 +111,5 @@ def end_meeting(mind: State, settings: PackedSettings, trace: Trace) -> None:
         return
     suppose(mind, entry, settings.extinction)
     mind.margin *= 1 - settings.margin_fall
-    if (
-        trace.nearest < settings.calm_reach * mind.reach
-        and mind.age - mind.last_calm[entry] > settings.calm_gap
-    ):
-        mind.calm_meetings[entry] += 1
-        mind.last_calm[entry] = mind.age
-        if (
-            mind.calm_meetings[entry]
-            >= settings.forgiveness + settings.grudge * mind.pardons[entry]
-        ):
-            forgive(mind, settings, entry)
+    if trace.nearest < settings.calm_reach * mind.reach:
+        doubt_harm(mind, settings, entry)

@@ -130,7 +130,7 @@ class MindSettings(
     """How far from a speaker its topic is looked for."""
     topic_time: Span = 70.0
     """The ticks over which a sight and a voice stop seeming to belong together."""
-    chatter: Level = 0.3
+    chatter: Level = 0.25
     """The chance of naming again a thing that is still in sight."""
     relay: Level = 0.005
     """The chance of passing on a frightening word."""
@@ -151,33 +151,33 @@ class MindSettings(
     cry_time: Span = 40.0
     puzzle_time: Span = 200.0
     berth: Amount = 1.2
-    sight_share: Amount = 1.0
+    sight_share: Amount = 1.15
     caution_share: Amount = 0.025
     margin_rise: Level = 0.2
     margin_most: Amount = 0.8
     margin_fall: Level = 0.02
     reach_forgetting: Level = 0.02
     same_thing: Amount = 1.2
-    same_heard: Amount = 0.9
+    same_heard: Amount = 1.1
     meeting_gap: Amount = 10.0
     relocation: Level = 0.7
     plain_sight: Amount = 0.75
     return_time: Amount = 60.0
     lead: Amount = 1.05
-    spread: Amount = 0.2
+    spread: Amount = 0.1
     trust_rate: Level = 0.03
-    alarm_chatter: Level = 0.15
+    alarm_chatter: Level = 0.0
     recoil: Amount = 0.5
     flight_weight: Amount = 6.0
     shelter_weight: Amount = 18.0
-    shelter_range: Span = 4.0
-    shelter_evidence: Span = 3.0
+    shelter_range: Span = 7.0
+    shelter_evidence: Span = 0.7
     panic: Amount = 0.15
     boldness: Amount = 0.02
-    call_range: Amount = 150.0
+    call_range: Amount = 350.0
     calm_reach: Amount = 1.05
     calm_gap: Amount = 100.0
-    forgiveness: Amount = 3.0
+    forgiveness: Amount = 2.0
     grudge: Amount = 1.0
     rethink: Amount = 0.0
     whims: Span = 6.0
@@ -186,17 +186,17 @@ class MindSettings(
     dangerous_night: Span = 0.8
     look_ahead: Amount = 10.0
     """How far along a heading its dread is judged."""
-    dread_weight: Amount = 30.0
+    dread_weight: Amount = 40.0
     """What dread weighs in a heading's merit, against 1 for the goal."""
     barred_weight: Amount = 60.0
     """What barred ground weighs there."""
-    momentum: Amount = 0.4
+    momentum: Amount = 0.3
     """What the last heading weighs there. It keeps a robot going round a danger, not to and fro."""
     fluster: Amount = 10.0
     """The noise in the merits after a block, which may have come from between two feelers."""
     danger: Amount = 1.0
     """How far inside the berth fright becomes flight."""
-    unseen: Amount = 7.0
+    unseen: Amount = 3.0
     """How much farther a wanted thing seems that was only heard of, or nearer an unknown one."""
 
     patience: Span = 60.0
@@ -254,7 +254,7 @@ class MindSettings(
     """The distance added to `roaming` by each unit of `curiosity`."""
     roaming: Amount = 15.0
     """How far from home a fed robot cares to go, before curiosity is added."""
-    company_chance: Level = 0.09
+    company_chance: Level = 0.13
     """The chance that a new goal is another robot, times 1 + `company`."""
     company_stay: Amount = 7.0
     """The ticks spent with it, for each unit of `company`."""

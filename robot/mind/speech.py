@@ -8,7 +8,7 @@ import math
 from atron.base.jit import kernel
 from atron.base.rng import uniform
 from atron.protocol.senses import SILENCE, Felt, Sign
-from atron.robot.mind.hearsay import first_cry, keep_cry, place_hearsay
+from atron.robot.mind.hearsay import first_cry, keep_cry, overhear, place_hearsay
 from atron.robot.mind.rules import steps
 from atron.robot.mind.rules.declarations import OWN_CORE
 from atron.robot.mind.settings import PackedSettings
@@ -38,6 +38,7 @@ def interpret(mind: State, settings: PackedSettings, voice: Sign) -> int:
     """`understand`, in context. It matters for a word that is not quite the robot's own."""
     meaning = understand(mind, settings, voice.what)
     if meaning != NONE and steps.say(mind, settings, meaning) == voice.what:
+        overhear(mind, settings, meaning, voice.x, voice.y)
         return meaning
     if voice.what == mind.last_word:  # Twice alike is no slip of the ear, but a new word.
         return NONE

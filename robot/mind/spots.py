@@ -19,8 +19,9 @@ def relieved(mind: State, felt: Felt) -> bool:
 
 @kernel
 def learn_spots(mind: State, felt: Felt) -> None:
+    if felt.fatigue != mind.fatigue and felt.ground[0] == mind.underfoot:
+        mind.restful[felt.ground[0]] = felt.fatigue < mind.fatigue
     if felt.fatigue < mind.fatigue and felt.ground[0] == mind.underfoot:
-        mind.restful[felt.ground[0]] = True
         mark(mind, REST, felt.x, felt.y, 0.2)
     if relieved(mind, felt):
         mark(mind, RELIEF, felt.x, felt.y, 1.0)

@@ -59,6 +59,7 @@ class Trace(Memory):
     fresh: bool  # not yet attended to
     open: bool  # seen: the meeting is not over. Heard: it has not yet proved true or false.
     expected: bool  # its place was known when this meeting began
+    chasing: bool  # it set out after the robot in the open, and has not left off
     spread: float  # how far from (x, y) a thing that was only heard of may be
     last_x: float  # where it was last seen; (x, y) stays where a fright began
     last_y: float

@@ -59,9 +59,17 @@ def suppose(mind: State, entry: int, change: float) -> None:
 
 
 @kernel
-def forgive(mind: State, settings: PackedSettings, entry: int) -> None:
-    """A thing that has hurt is taken for untouched again, and worth a try."""
-    if settings.forgiving and mind.touches[entry] > 0:
+def doubt_harm(mind: State, settings: PackedSettings, entry: int) -> None:
+    """Count a sign that a thing which has hurt does so no more. After enough it is worth a try.
+
+    It is then taken for untouched again. Each time that this proves wrong, more signs are needed.
+    """
+    if mind.touches[entry] == 0 or mind.age - mind.last_calm[entry] < settings.calm_gap:
+        return
+    mind.calm_meetings[entry] += 1
+    mind.last_calm[entry] = mind.age
+    needed = settings.forgiveness + settings.grudge * mind.pardons[entry]
+    if settings.forgiving and settings.learning and mind.calm_meetings[entry] >= needed:
         mind.touches[entry] = mind.calm_meetings[entry] = 0
         mind.pardons[entry] += 1
         revalue(mind, entry, settings.hunch)
