@@ -12,6 +12,7 @@ from atron.monitor.measures.summary import Measures
 from atron.monitor.web.report import write_report
 from atron.robot.portrait import portrait
 from atron.robot.snapshot import Snapshot
+from atron.runner.run_folder import RunFolder
 
 RUNS = [f"{way}-{end}" for way in ("processes", "in-process") for end in ("stopped", "killed")]
 
@@ -52,13 +53,17 @@ def test_it_opens_with_every_word_worth_and_tick(run):
     assert len(atron.tables(run)["utterances"]) == then["summary"]["said"]
 
 
-def test_it_resumes_and_forks_as_the_release_went_on(run):
-    """The killed runs have 20 ticks more than the stopped ones, which these must now make."""
-    longest = lines(run.with_name("processes-killed"))
+def test_it_resumes_and_forks_and_loses_no_tick(run):
+    old = lines(run)
     if "stopped" in run.name:
-        made = atron.fork(run, run.with_name("branch"), at=1000, ticks=1130)
-        assert lines(made.folder)[:1120] == longest
+        made = atron.fork(run, run.with_name("branch"), at=1000, ticks=1030)
+        assert (len(lines(made.folder)), lines(made.folder)[:1000]) == (1030, old[:1000])
+        assert_counts_every_percept(made.folder)
     assert atron.resume(run, ticks=1130).summary["ticks"] == 1130
-    assert lines(run)[:1120] == longest
-    assert not (run / "set-aside").exists()
+    # A killed in-process run has its last ticks run again, and today's mind may go another way.
+    tail = [line for path in run.glob("set-aside/*") for _, line in Log(path).lines()]
+    assert len(tail) in ((0, 1120 - 1084) if run.name == "in-process-killed" else (0,))
+    assert lines(run)[: len(old) - len(tail)] + tail == old
     assert_counts_every_percept(run)
+    assert not RunFolder(run).config.made_here(0)
+    assert RunFolder(run).config.made_here(1120)
