@@ -43,15 +43,15 @@ class Watch:
     supervised: bool = False  # The world is known to be coming, and to agree with the log.
 
 
-def watch(orders: Watch, ready: Callable[[], None] = lambda: None) -> None:
+def watch(options: Watch, ready: Callable[[], None] = lambda: None) -> None:
     """Run until the world has finished and every tick is in, or until SIGTERM."""
-    asyncio.run(Monitor(orders, Signalled(signal.SIGTERM, signal.SIGINT)).run(ready))
+    asyncio.run(Monitor(options, Signalled(signal.SIGTERM, signal.SIGINT)).run(ready))
 
 
 class Monitor:
-    def __init__(self, orders: Watch, stop: Signalled) -> None:
-        self.orders, self.stop = orders, stop
-        self.subscriber = Subscriber(orders.invitation)
+    def __init__(self, options: Watch, stop: Signalled) -> None:
+        self.options, self.stop = options, stop
+        self.subscriber = Subscriber(options.invitation)
         self.narrator = Narrator()
         self.page: LivePage | None = None
 
@@ -72,7 +72,7 @@ class Monitor:
 
     async def _follow(self) -> None:
         """Each time that the world is back, the log is first checked against it."""
-        out, run = self.orders.out, None
+        out, run = self.options.out, None
         while True:
             world = await self._find_world()
             if run not in (None, world.run):
@@ -92,9 +92,9 @@ class Monitor:
 
     async def _open_log(self, out: Path, world: Bulletin) -> log.LogWriter:
         header = decode_header(world.header)
-        claim(out, world.run, self.orders.set_aside)
+        claim(out, world.run, self.options.set_aside)
         with log.LogWriter.lock(out):
-            if not self.orders.supervised and (out / log.NAME).exists():
+            if not self.options.supervised and (out / log.NAME).exists():
                 tails.repair(out)
                 if (out / log.NAME).stat().st_size:
                     await self._cut_back(out, world.tick)
@@ -122,7 +122,7 @@ class Monitor:
                 if writer:
                     writer.append(lines)
                     writer.flush()
-                if self.orders.narrate:
+                if self.options.narrate:
                     self._narrate(lines)
                 if (now := time.monotonic()) >= due and (not securing or securing.done()):
                     pulse()
@@ -134,7 +134,7 @@ class Monitor:
 
     async def _secure(self, path: Path, tick: int) -> None:
         """The world keeps its journals until the run's own log is safe from a power cut."""
-        key = self.orders.invitation
+        key = self.options.invitation
         is_own = key.name == "monitor" or path.with_name("run.json").exists()
         with contextlib.suppress(AtronError, ProtocolError):
             await asyncio.to_thread(sync, path)
@@ -146,8 +146,8 @@ class Monitor:
         while True:
             with contextlib.suppress(ProtocolError):
                 return await self.subscriber.ask("header", patience=1.0)
-            if (attempts := attempts + 1) == 5 and not self.orders.supervised:
-                where = self.orders.invitation.world
+            if (attempts := attempts + 1) == 5 and not self.options.supervised:
+                where = self.options.invitation.world
                 say(f"monitor: waiting for {where}: it is down, or does not know my key")
 
     def _narrate(self, lines: bytes) -> None:
@@ -156,15 +156,15 @@ class Monitor:
         print(end="".join(told), flush=True)
 
     def _open_page(self) -> asyncio.Task[None] | None:
-        orders = self.orders
-        if orders.port is None or orders.out is None:
+        options = self.options
+        if options.port is None or options.out is None:
             return None
         from atron.monitor.web.live import LivePage  # Without a page, no web library is loaded.
 
         # The token outlasts a restart, so that an open page finds its way back.
-        token = hmac.digest(orders.invitation.secret_key.encode(), b"page", "sha256").hex()[:32]
-        place = orders.port, orders.host
-        self.page = LivePage(orders.out, self._control, *place, token, orders.private)
+        token = hmac.digest(options.invitation.secret_key.encode(), b"page", "sha256").hex()[:32]
+        place = options.port, options.host
+        self.page = LivePage(options.out, self._control, *place, token, options.private)
         say(self.page.welcome)
         return asyncio.create_task(self.page.serve())
 

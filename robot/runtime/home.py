@@ -191,7 +191,7 @@ class Past:
 
     def origin(self, tick: int, answered: int) -> Snapshot | None:
         """A snapshot of `tick` or before, from which the diary leads on to `answered` or beyond."""
-        for path in self._paths:
+        for path in self._by_preference():
             found = self.read(path)
             if (
                 found
@@ -201,6 +201,12 @@ class Past:
             ):
                 return found
         return None
+
+    def _by_preference(self) -> Iterator[Path]:
+        """The newest, and then the latest: the less there is to live again, the better."""
+        yield self.home.snapshot
+        ticks = {path: found.tick for path in self._paths if (found := self.read(path))}
+        yield from sorted(ticks, key=ticks.__getitem__, reverse=True)
 
     def _is_own(self, snapshot: Snapshot) -> bool:
         return snapshot.run in (None, self._run) and not snapshot.is_adopted

@@ -55,10 +55,12 @@ def test_it_opens_with_every_word_worth_and_tick(run):
 
 def test_it_resumes_and_forks_and_loses_no_tick(run):
     old = lines(run)
-    if "stopped" in run.name:
+    if run.name == "processes-stopped":
         made = atron.fork(run, run.with_name("branch"), at=1000, ticks=1030)
         assert (len(lines(made.folder)), lines(made.folder)[:1000]) == (1030, old[:1000])
         assert_counts_every_percept(made.folder)
+        other = atron.fork(run.with_name("in-process-stopped"), run / "other", at=1000, ticks=1030)
+        assert lines(other.folder) == lines(made.folder)
     assert atron.resume(run, ticks=1130).summary["ticks"] == 1130
     # A killed in-process run has its last ticks run again, and today's mind may go another way.
     tail = [line for path in run.glob("set-aside/*") for _, line in Log(path).lines()]
