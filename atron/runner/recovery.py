@@ -94,7 +94,7 @@ def points(folder: RunFolder) -> Iterator[Point]:
                 yield from reversed(_after(Replay(folder.world, start), log, limit))
                 limit = start
         except DamagedError as error:
-            say(f"{error} Going on from an earlier checkpoint.")
+            checkpoints.set_aside(start, error)
 
 
 def _after(replay: Replay, log: Log, limit: float) -> deque[Point]:

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from atron.base.milestones import milestone_from
+from atron.base.process import say
 from atron.base.storage import DamagedError, Format, numbered, write_whole
 from atron.core_world.world import World
 
@@ -60,6 +61,11 @@ class Checkpoints:
 
     def write(self, tick: int, checkpoint: Checkpoint) -> None:
         write_whole(self.path(tick), self.format.seal(vars(checkpoint)))
+
+    def set_aside(self, tick: int, fault: DamagedError) -> None:
+        """So that `prune` does not count on it."""
+        self.path(tick).replace(f"{self.path(tick)}.damaged")
+        say(f"{fault} It is set aside, and an earlier checkpoint is used.")
 
     def prune(self, needed: int) -> int:
         """Keep the milestones, and from the last but one up to `needed`, whose tick it returns.

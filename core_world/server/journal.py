@@ -15,7 +15,6 @@ from typing import Any, NamedTuple
 import msgpack
 
 from atron.base.errors import AtronError
-from atron.base.process import say
 from atron.base.storage import DamagedError, Ledger, entries, numbered, sync
 from atron.core_world.server.checkpoints import Checkpoint, Checkpoints
 from atron.protocol.senses import LONGEST_SLEEP
@@ -98,7 +97,7 @@ class Journal(Replay):
                 super().__init__(folder, start)
                 break
             except DamagedError as error:
-                say(f"world: {error} Going on from an earlier checkpoint.")
+                Checkpoints(folder).set_aside(start, error)
         else:
             raise AtronError(f"{folder} holds no checkpoint of the world that can be read.")
         for _ in self:
@@ -187,12 +186,14 @@ def replay_from(folder: Path, tick: int) -> Iterator[Replay]:
     """A replay after each of its steps: from before `tick` on, or else from as early as it can."""
     starts = [*numbered(folder, ".journal")]
     earlier = [start for start in starts if start < tick]
-    for start in [*earlier[:-3:-1], *starts[len(earlier) :]]:
-        with contextlib.suppress(DamagedError):
-            replay = Replay(folder, start)
-            yield from (replay for _ in replay.ticks())
-            if replay.world.tick >= tick:
-                return
+    for choices in earlier[::-1], *([start] for start in starts[len(earlier) :]):
+        for start in choices:
+            with contextlib.suppress(DamagedError):
+                replay = Replay(folder, start)
+                yield from (replay for _ in replay.ticks())
+                if replay.world.tick >= tick:
+                    return
+                break
 
 
 def _path(folder: Path, start: int) -> Path:

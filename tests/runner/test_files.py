@@ -14,7 +14,7 @@ from atron.base.errors import AtronError
 from atron.base.storage import Format, Ledger, entries
 from atron.core_world.scenario import WorldScenario
 from atron.core_world.server.checkpoints import Checkpoint, Checkpoints
-from atron.core_world.server.journal import Journal
+from atron.core_world.server.journal import Journal, replay_from
 from atron.core_world.world import World
 from atron.protocol.codec import encode
 from atron.protocol.messages import Welcome, from_robot, to_robot
@@ -191,6 +191,7 @@ def test_the_world_recovers_past_a_torn_journal_and_lost_checkpoints(tmp_path, h
     os.truncate(last := tmp_path / "40.journal", last.stat().st_size - 3)
     with contextlib.closing(Journal(tmp_path)) as journal:
         assert journal.world.record() == history[48]
+    assert [replay.world.record() for replay in replay_from(tmp_path, 45)][-5:] == history[44:49]
 
 
 def test_a_journal_that_has_lost_only_its_last_acts_is_not_joined_to_the_next(tmp_path, history):
