@@ -30,7 +30,7 @@ def test_a_robot_is_added_without_a_name_and_comes_back_as_an_earlier_self(tmp_p
         earlier = json_of(atron_command("status", run.path, "--json"))["robots"]["r1"]["earlier"]
         assert 990 < earlier[0] <= 1000
         done = atron_command("respawn", run.path, "r1", "--from-tick", 5)
-        assert f"no self of tick 5: it has those of {earlier[0]}, " in complaint(done)
+        assert f"no self of tick 5: it has those of {earlier[0]}" in complaint(done)
         assert atron_command("respawn", run.path, "r1", "--from-tick", earlier[0]).returncode == 0
     records = list(Log(run.path).ticks())
     (back,) = [r["tick"] for r in records if {"event": "returned", "robot": "r1"} in r["events"]]

@@ -6,6 +6,7 @@ from pydantic import AfterValidator, Field, StrictBool, StrictInt, TypeAdapter, 
 from typing_extensions import TypedDict
 
 from atron.monitor.log.lines import Record
+from atron.protocol.events import EVENT_NAMES
 
 Number = Annotated[float, Field(strict=True, ge=-1e9, le=1e9)]
 Point = tuple[Number, Number]
@@ -40,17 +41,7 @@ class Changed(TypedDict):
 
 
 def _unknown(event: str) -> str:
-    if event in (
-        "said",
-        "hurt",
-        "gathered",
-        "gave",
-        "joined",
-        "absent",
-        "returned",
-        "removed",
-        "changed",
-    ):
+    if event in EVENT_NAMES:
         raise ValueError("a known event")
     return event
 
