@@ -5,7 +5,6 @@ import io
 import os
 import re
 import sys
-from typing import TextIO
 
 _CONTROL = r"([\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069])"
 _STYLE_OR_PROGRESS = r"\x1b\[(?:[\d;]*m|1A|2K|\?25[hl])|"  # all that rich and typer send
@@ -14,7 +13,7 @@ _STYLE_OR_PROGRESS = r"\x1b\[(?:[\d;]*m|1A|2K|\?25[hl])|"  # all that rich and t
 class _Output(io.TextIOWrapper):
     """It writes control characters as escapes, which mean the same inside JSON and TOML."""
 
-    def __init__(self, stream: TextIO, errors: str) -> None:
+    def __init__(self, stream: object, errors: str) -> None:
         assert isinstance(stream, io.TextIOWrapper)
         styled = stream.isatty() or bool(os.environ.get("FORCE_COLOR"))
         self._unsafe = re.compile(_STYLE_OR_PROGRESS * styled + _CONTROL)
