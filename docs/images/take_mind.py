@@ -1,7 +1,7 @@
 """Take docs/images/mind.png: `python docs/images/take_mind.py`. It needs Chromium and Playwright.
 
 It watches r1 in a real run, and holds the view at a moment in which every panel has something to
-show: a thing in sight, a voice, and the activation in a valley.
+show: a thing in sight, a word understood, and the activation in a valley.
 """
 
 import shutil
@@ -18,7 +18,7 @@ PICTURE = Path(__file__).with_name("mind.png")
 HOLD_IF_LIVELY = r"""() => {
   const [, sees, hears] = /sees (.*), and hears (.*)\./.exec(around.ariaLabel ?? "") ?? [];
   const lively = sees && !/^(nothing|robot|, )+$/.test(sees) && hears !== "nothing"
-    && Number(energy.textContent.slice(1)) > 2;
+    && Number(energy.textContent.slice(1)) > 2 && hearings.firstChild.querySelector(".kind");
   if (lively) hold.click();
   return lively;
 }"""
