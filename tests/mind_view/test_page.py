@@ -139,6 +139,7 @@ def test_it_speaks_japanese_and_fits_a_phone(page):
 
 
 def test_a_users_mind_offers_its_own_pictures_and_stays_confined(live, page):
+    births = (live.run.folder.home("r2") / "births").read_text()
     page.locator("#robot").select_option("r2")
 
     def picture(title):
@@ -151,7 +152,7 @@ def test_a_users_mind_offers_its_own_pictures_and_stays_confined(live, page):
     expect(picture("levels")).to_contain_text("low-1high2.5odd–")
     expect(picture("grid").locator("canvas")).to_have_attribute("width", "3")
     expect(page.locator("#memory")).to_be_hidden()
-    assert (live.run.folder.home("r2") / "births").read_text() == "x"
+    assert (live.run.folder.home("r2") / "births").read_text() == births
 
     page.locator("#robot").blur()
     page.keyboard.press("]")
