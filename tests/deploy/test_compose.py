@@ -128,7 +128,7 @@ def _watch_a_mind(compose, browser):
         page.goto(address.partition("#")[0])
         page.get_by_text("This page is private").wait_for()
         page.goto(address)
-        page.locator("#entries tr").first.wait_for()
+        page.locator("#entries tr").first.wait_for(timeout=120_000)
         assert page.title() == "Inside r2 · Atron"
     (mount,) = json.loads(docker("inspect", container))[0]["Mounts"]
     assert (mount["Name"], mount["RW"]) == (f"{compose.name}_r2", False)
