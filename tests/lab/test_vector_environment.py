@@ -13,6 +13,7 @@ from atron.lab.environment import SILENT, parallel_env, vector_env  # noqa: E402
 
 RICH = {"things.nuts.count": 40, "body.reach": 9}
 CHANGES = [
+    {"tick": 1, "change": "set", "values": {"villages.west.at": [20, 30]}},
     {"tick": 10, "change": "drop", "thing": "lion", "at": [40, 40]},
     {"tick": 20, "change": "weather", "weather": "thunder"},
     {"tick": 30, "change": "set", "values": {"body.reaction": 2, "body.sight": 30}},

@@ -75,7 +75,7 @@ class AtronVectorEnv(VectorEnv[Any, Any, Any]):
                 )
         self._schedule = Schedule(entry.model_dump(mode="json") for entry in task.entries)
         self._first = first = task.society(0)
-        first.world.begin_tick()
+        self._begin_tick(first.world, task.first_tick)
         names = first.world.names
         for name in sorted(Addresses(names, first.minds).in_python):
             raise AtronError(
@@ -200,13 +200,16 @@ class AtronVectorEnv(VectorEnv[Any, Any, Any]):
             own[:] = rows[row]
         return world
 
+    def _begin_tick(self, world: World, tick: int) -> None:
+        self._schedule.carry_out(tick, world.join, world.remove, world.change)
+        world.begin_tick()
+
     def _tick(self, actions: np.ndarray) -> tuple[Any, np.ndarray]:
         self.tick += 1
-        if self.tick in self._schedule.at:
+        if self.tick in self._schedule.at and self.tick > self._task.first_tick:
             worlds = [self._world(row) for row in range(self.worlds)]
             for world in worlds:
-                self._schedule.carry_out(self.tick, world.join, world.remove, world.change)
-                world.begin_tick()
+                self._begin_tick(world, self.tick)
             self._take(worlds)
 
         seen, outcomes = np.empty(self.num_envs, self._task.dtype), np.empty(self.num_envs, OUTCOME)
