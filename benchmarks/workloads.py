@@ -104,8 +104,10 @@ def compare(seconds):
 
 
 def experiment(seconds):
+    no_drawn_worlds = {"worlds": 0} if hasattr(atron, "society") else {}
+
     def call(ticks=20_000):
-        atron.experiment("language", seeds=2, ticks=ticks, jobs=1)
+        atron.experiment("language", seeds=2, ticks=ticks, jobs=1, **no_drawn_worlds)
 
     return counted(call, lambda: call(1000), seconds)
 
