@@ -180,6 +180,7 @@ def prepare(folder, texts, sizes):
     for rows in ROWS[:sizes] if ".csv" in texts else ():
         real = chance.normal(size=(8, 20))[chance.integers(8, size=rows)]
         real += chance.normal(0, 0.3, real.shape)
+        real -= real.min()  # ART-3 takes no negative values.
         np.savetxt(folder / f"real-{rows}.csv", real, "%.4f", **header)
         bits = real > np.median(real, axis=1)[:, None]
         np.savetxt(folder / f"bits-{rows}.csv", bits, "%d", **header)
