@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from atron.base.errors import AtronError
+    from atron.lab.comparison import compare
     from atron.lab.experiments import experiment
     from atron.lab.sweeps.sweep import sweep
     from atron.monitor.tables import tables
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 __all__ = [
     "AtronError",
     "Result",
+    "compare",
     "experiment",
     "fork",
     "resume",
