@@ -89,7 +89,8 @@ def serving():
                 yield address[0]
             finally:
                 process.send_signal(signal.SIGINT)
-                assert "Traceback" not in process.communicate(timeout=60)[0]
+                printed = process.communicate(timeout=60)[0]
+                assert not printed.count("Traceback"), printed
 
     return serve
 
