@@ -21,6 +21,7 @@ from atron.base.storage import write_whole
 from atron.checks import audit
 from atron.checks.network import PrivateNetwork
 from atron.checks.power_cut import cut_files
+from atron.monitor.log import tails
 from atron.protocol.codec import ProtocolError
 from atron.protocol.controls import ask
 from atron.runner import starting
@@ -77,6 +78,8 @@ class Chaos:
                 for _ in range(min(VOLLEY, faults - done)):
                     time.sleep(self._chance.uniform(0, 0.1))
                     self._strike()
+            while not self.outcome.damage and tails.pending(self.folder.path):
+                self._heals()  # The audit is to see every tick that is being made again.
         progress(self.outcome.faults.total())
         found = audit.audit(self.folder, self._exact)
         self.outcome.ticks, self.outcome.marked_gaps = found.ticks, found.gaps

@@ -46,7 +46,9 @@ def chaos(
         row = {k: sum(n for fault, n in outcome.faults.items() if k in fault) for k in kinds}
         row |= {"in mid-write": outcome.mid_write, "ticks": outcome.ticks}
         row |= {"tails set aside": outcome.set_aside, "damage": len(outcome.damage)}
-        command = f"`atron chaos --faults {faults} --seed {seed}{' --exact' * exact}`"
+        more = [f"--robots {robots}"] * (robots != 4) + [f"--set {s}" for s in settings or ()]
+        words = [f"atron chaos --faults {faults} --seed {seed}", *more, *["--exact"] * exact]
+        command = f"`{' '.join(words)}`"
         print("| command |", " | ".join(row), "|\n| --- |" + " ---: |" * len(row))
         print(f"| {command} |", " | ".join(f"{count:,}" for count in row.values()), "|\n")
         sound = "No lost mind, no gap, no splice, no hang and no orphan."
