@@ -13,10 +13,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, get_type_
 import numpy as np
 from msgspec import Meta, Struct
 
+from atron.base import word
 from atron.base.records import Rows, layout
 
 ATTRIBUTES = "ABCDEF"  # A is the lowest bit of an appearance
-WORD_BITS = 5
+WORD_BITS = word.WORD_BITS
 WORDS = 2**WORD_BITS
 GROUNDS = 8
 MOST_SEEN = 16  # things in a percept, and robots; the nearest are kept

@@ -27,7 +27,7 @@ from atron.base.errors import AtronError
 from atron.base.process import say
 from atron.base.web.access import TOKEN_HEADER, Access
 from atron.base.web.server import LocalPage
-from atron.protocol.senses import WORD_BITS
+from atron.base.word import WORD_BITS
 
 Handler = Callable[[Request], Awaitable[Any]]
 """It returns a `Response`, or a value to send as JSON. An `AtronError` becomes a refusal."""
