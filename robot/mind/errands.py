@@ -140,8 +140,7 @@ def follow_whim(mind: State, settings: PackedSettings, felt: Felt) -> None:
 def end_whim(mind: State, settings: PackedSettings, felt: Felt) -> None:
     """It is an episode for the disposition that led to it."""
     if mind.errand == FOLLOWING:
-        behind = apart(felt.x, felt.y, mind.other_x, mind.other_y)
-        episode(mind, settings, COMPANY, 1 + behind + mind.age - mind.other_seen)
+        episode(mind, settings, COMPANY, mind.age - mind.fed)
     elif mind.errand == WANDERING:
         episode(mind, settings, CURIOSITY, 1 + mind.age - mind.since)
     mind.since = mind.age
@@ -157,7 +156,8 @@ def take_whim(mind: State, settings: PackedSettings, felt: Felt) -> None:
     spot = mind.spots[FOOD][int(uniform(mind) * SPOTS)]
     within = spot.time > LONG_AGO and from_home(mind, spot.x, spot.y) < home_range(mind, settings)
     if liked and lately and uniform(mind) < sociable:
-        set_out(mind, FOLLOWING, mind.other_x, mind.other_y, settings.company_stay * company)
+        ticks = settings.company_stay * weight(mind, COMPANY)
+        set_out(mind, FOLLOWING, mind.other_x, mind.other_y, ticks)
     elif within and not felt.blocked and uniform(mind) < settings.revisiting * want(mind, settings):
         ticks = settings.patience + 3 * apart(felt.x, felt.y, spot.x, spot.y)
         set_out(mind, REVISITING, spot.x, spot.y, ticks)

@@ -14,7 +14,7 @@ from atron.robot.mind.settings import PackedSettings
 from atron.robot.mind.shelter import learn_shelter, on_restful_ground
 from atron.robot.mind.state import AVOID, NONE, TRACES, State, Trace
 from atron.robot.mind.traces import apart, minded, new_trace, trace_near
-from atron.robot.mind.world_memory import doubt_harm, suppose
+from atron.robot.mind.world_memory import confirm_harm, doubt_harm, suppose
 
 PACE = 0.1  # a thing that nears the robot by this much in a tick is coming for it
 SIGHT_RATE = 0.05
@@ -93,7 +93,7 @@ def watch(
 @kernel
 def learn_from_hurt(mind: State, settings: PackedSettings, trace: Trace) -> None:
     mind.reach = max(trace.came_from, mind.reach * (1 - settings.reach_forgetting))
-    mind.calm_meetings[trace.entry], trace.nearest = 0, 1e9
+    confirm_harm(mind, trace.entry)
     trace.came_from = max(trace.came_from, 1e-9)
     if trace.expected:
         mind.margin += settings.margin_rise * (settings.margin_most - mind.margin)
@@ -106,7 +106,7 @@ def end_meeting(mind: State, settings: PackedSettings, trace: Trace) -> None:
     if not (settings.learning and mind.cores[entry, AVOID] > 0):
         return
     if trace.came_from > 0:
-        mind.calm_meetings[entry] = 0
+        confirm_harm(mind, entry)
         suppose(mind, entry, -settings.extinction)
         return
     suppose(mind, entry, settings.extinction)

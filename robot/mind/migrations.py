@@ -19,7 +19,7 @@ _NEW_IN_VERSION_2: dict[str, Any] = {
     **dict.fromkeys(["sightings", "n_dangers"], 0),
     **dict.fromkeys(["sight", "reach", "margin"], 0.0),
     **dict.fromkeys(["slept", "disturbed"], False),
-    **dict.fromkeys(["hearings", "calm_meetings", "last_calm", "pardons"], np.zeros(64)),
+    **dict.fromkeys(["hearings", "calm_meetings", "last_calm", "longest_calm"], np.zeros(64)),
     **dict.fromkeys(["threats", "pursuits"], np.zeros(2)),
     "trust": np.ones(2),
     "exceptions": np.zeros((64, 5)),

@@ -72,7 +72,7 @@ class MeanSettings(Settings):
 
 
 class GrowthSettings(Settings):
-    relapse: Level = 0.04
+    relapse: Level = 0.008
     """The share of its way back to 1 that a disposition goes at each experience."""
 
 

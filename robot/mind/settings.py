@@ -175,13 +175,13 @@ class MindSettings(
     panic: Amount = 0.15
     boldness: Amount = 0.02
     call_range: Amount = 350.0
-    calm_reach: Amount = 1.05
+    calm_reach: Amount = 1.0
     calm_gap: Amount = 100.0
     forgiveness: Amount = 2.0
-    grudge: Amount = 1.0
+    grudge: Amount = 2.0
     rethink: Amount = 0.0
     whims: Span = 6.0
-    disposition_floor: Amount = 0.12
+    disposition_floor: Amount = 0.05
     safe_night: Span = 1.1
     dangerous_night: Span = 0.8
     look_ahead: Amount = 10.0
@@ -234,37 +234,37 @@ class MindSettings(
     failure: int = Field(2, ge=0, le=100)
     """The lived steps that one failed step undoes."""
 
-    disposition_rate: Amount = 0.3
+    disposition_rate: Amount = 0.55
     """η of a disposition's first experience."""
     impressionable: Span = 4.3
     """The number of experiences after which that η is a quarter."""
-    infancy: int = Field(6, ge=0, le=10**6)
+    infancy: int = Field(4, ge=0, le=10**6)
     """The first episodes, which are only remembered: there are too few to hold them against."""
     contentment: Level = 0.5
     """The share of episodes that count as good."""
     reflection: Amount = 400.0
     """The least ticks between two episodes that count for one disposition."""
-    home_stay: Amount = 20.0
+    home_stay: Amount = 50.0
     """The ticks of a stay at home, for each unit of `home`."""
-    flight: Amount = 5.0
+    flight: Amount = 20.0
     """The least ticks for which it runs when startled, for each unit of `caution`."""
     caution_distance: Amount = 0.0
     """The distance added to `wariness` by each unit of `caution`."""
-    curiosity_range: Amount = 4.0
+    curiosity_range: Amount = 10.0
     """The distance added to `roaming` by each unit of `curiosity`."""
-    roaming: Amount = 15.0
+    roaming: Amount = 10.0
     """How far from home a fed robot cares to go, before curiosity is added."""
-    company_chance: Level = 0.13
+    company_chance: Level = 0.09
     """The chance that a new goal is another robot, times 1 + `company`."""
-    company_stay: Amount = 7.0
+    company_stay: Amount = 25.0
     """The ticks spent with it, for each unit of `company`."""
     clinging: Amount = 20.0
     """What is added to a newborn's `company`; it fades through childhood."""
     childhood: Span = 8000.0
     """The ticks over which it fades."""
-    giving_load: Level = 0.05
+    giving_load: Level = 0.12
     """The load short of full at which a robot carries it home, for each unit of `giving`."""
-    giving_halves: Amount = 0.9
+    giving_halves: Amount = 1.5
     """The times that it halves a full load at a store, for each unit of `giving`."""
 
     @property

@@ -151,7 +151,7 @@ class State(Shared):
     margin: float
     calm_meetings: Annotated[np.ndarray, "f8", ENTRIES]  # in a row
     last_calm: Annotated[np.ndarray, "f8", ENTRIES]
-    pardons: Annotated[np.ndarray, "f8", ENTRIES]
+    longest_calm: Annotated[np.ndarray, "f8", ENTRIES]
     threats: Annotated[np.ndarray, "f8", 2]  # moments near a feared thing: elsewhere, and at rest
     pursuits: Annotated[np.ndarray, "f8", 2]  # those in which it kept coming
     # Places and the World Image.

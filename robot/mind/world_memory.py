@@ -62,20 +62,25 @@ def suppose(mind: State, entry: int, change: float) -> None:
 def doubt_harm(mind: State, settings: PackedSettings, entry: int) -> None:
     """Count a sign that a thing which has hurt does so no more. After enough it is worth a try.
 
-    It is then taken for untouched again. Each time that this proves wrong, more signs are needed.
+    It is then taken for untouched again. The longer such signs have misled before, the more it takes.
     """
     if mind.touches[entry] == 0 or mind.age - mind.last_calm[entry] < settings.calm_gap:
         return
     mind.calm_meetings[entry] += 1
     mind.last_calm[entry] = mind.age
-    needed = settings.forgiveness + settings.grudge * mind.pardons[entry]
+    needed = settings.forgiveness + settings.grudge * mind.longest_calm[entry]
     if settings.forgiving and settings.learning and mind.calm_meetings[entry] >= needed:
-        mind.touches[entry] = mind.calm_meetings[entry] = 0
-        mind.pardons[entry] += 1
+        mind.touches[entry] = 0
         revalue(mind, entry, settings.hunch)
         for trace in mind.traces:
             if trace.entry == entry:
                 trace.urge = 0.0
+
+
+@kernel
+def confirm_harm(mind: State, entry: int) -> None:
+    mind.longest_calm[entry] = max(mind.longest_calm[entry], mind.calm_meetings[entry])
+    mind.calm_meetings[entry] = 0
 
 
 @kernel
