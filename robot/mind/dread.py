@@ -31,13 +31,14 @@ def list_dangers(mind: State, settings: PackedSettings) -> None:
     berth = wary_distance(mind, settings) * (1 + settings.caution_share * caution)
     berth += settings.caution_distance * caution
     mind.n_dangers, trust = 0, mind.trust[SHUNNED]
+    heed = min(1.0, (settings.careless - mind.escapes) / 0.1) if settings.trust else 1.0
     for trace in mind.traces:
         belief = 1 - (mind.age - trace.time) / settings.dread_time
         if trace.urge < 0 and trace.seen:
             add_danger(mind, trace.x, trace.y, berth, belief)
         elif trace.urge < 0:
             wider = berth + trace.spread + settings.hearsay
-            add_danger(mind, trace.x, trace.y, wider, belief * trust)
+            add_danger(mind, trace.x, trace.y, wider, max(0.0, belief) * trust * heed)
     for cry in mind.cries:  # One cry tells only that the crier's place is no good for a while.
         belief = 1 - (mind.age - cry.time) / min(settings.cry_time, settings.dread_time)
         if cry.entry != NONE:

@@ -25,7 +25,7 @@ def place_hearsay(mind: State, settings: PackedSettings, entry: int, x: float, y
             if entry != NONE and cry.entry != NONE and apart(x, y, cry.x, cry.y) < mind.sight / 2:
                 cry.time = LONG_AGO
         slot = trace_near(mind, entry, False, x, y, settings.same_thing * mind.sight)
-        if slot == NONE:
+        if slot == NONE or mind.traces[slot].urge < 0:
             slot = new_trace(mind, settings, entry, False, x, y)
         trace = mind.traces[slot]
         trace.x, trace.y, trace.time, trace.open = x, y, mind.age, entry != NONE
@@ -34,6 +34,30 @@ def place_hearsay(mind: State, settings: PackedSettings, entry: int, x: float, y
     if first == NONE:
         keep_cry(mind, entry, x, y)
         return NONE
+    mind.cries_placed += settings.learning
+    return locate(mind, settings, first, entry, x, y)
+
+
+@kernel
+def wonder(mind: State, settings: PackedSettings, x: float, y: float) -> None:
+    """An unknown word draws a robot, unless it comes as the many cries that it has known came."""
+    first = first_cry(mind, x, y)
+    if first != NONE and mind.cries_placed >= settings.known_cries:
+        mind.traces[locate(mind, settings, first, NONE, x, y)].urge = -1.0
+        lure = trace_near(mind, NONE, False, x, y, REPEAT)
+        if lure != NONE and mind.traces[lure].urge > 0:
+            drop(mind.traces[lure])
+        return
+    keep_cry(mind, NONE, x, y)
+    if settings.puzzlement and settings.learning:
+        mind.traces[place_hearsay(mind, settings, NONE, x, y)].urge = 1.0
+
+
+@kernel
+def locate(
+    mind: State, settings: PackedSettings, first: int, entry: int, x: float, y: float
+) -> int:
+    """The trace for a cry that has been repeated at (x, y)."""
     cry = mind.cries[first]
     cry.time = LONG_AGO
     lead = (settings.lead * mind.sight + settings.recoil) / apart(x, y, cry.x, cry.y)
@@ -100,7 +124,7 @@ def confirm_hearsay(mind: State, settings: PackedSettings, seen: Trace) -> None:
 @kernel
 def judge_hearsay(mind: State, settings: PackedSettings, heard: Trace, true: bool) -> None:
     """Each cry or call is judged once."""
-    if heard.open and settings.trust and settings.learning:
+    if heard.open and heard.entry != NONE and settings.trust and settings.learning:
         sort = SHUNNED if mind.cores[heard.entry, AVOID] > 0 else SOUGHT
         mind.trust[sort] += settings.trust_rate * (true - mind.trust[sort])
     heard.open = False

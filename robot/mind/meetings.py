@@ -105,6 +105,7 @@ def end_meeting(mind: State, settings: PackedSettings, trace: Trace) -> None:
     trace.open, entry = False, trace.entry
     if not (settings.learning and mind.cores[entry, AVOID] > 0):
         return
+    mind.escapes += settings.trust_rate * ((trace.came_from == 0) - mind.escapes)
     if trace.came_from > 0:
         confirm_harm(mind, entry)
         suppose(mind, entry, -settings.extinction)

@@ -16,8 +16,8 @@ _AS_IN_VERSION_1: dict[str, Any] = {
 # Version 2's new fields, each with its value in a mind of version 1.
 _NEW_IN_VERSION_2: dict[str, Any] = {
     **dict.fromkeys(["recalled", "last_word", "last_meaning", "crying", "threat"], -1),
-    **dict.fromkeys(["sightings", "n_dangers"], 0),
-    **dict.fromkeys(["sight", "reach", "margin"], 0.0),
+    **dict.fromkeys(["sightings", "cries_placed", "n_dangers"], 0),
+    **dict.fromkeys(["sight", "reach", "margin", "escapes"], 0.0),
     **dict.fromkeys(["slept", "disturbed"], False),
     **dict.fromkeys(["hearings", "calm_meetings", "last_calm", "longest_calm"], np.zeros(64)),
     **dict.fromkeys(["threats", "pursuits"], np.zeros(2)),

@@ -139,7 +139,7 @@ class MindSettings(
     likely_topic: Level = 0.25
     """A topic less likely than this is not learnt from."""
 
-    dread_time: Span = 750.0
+    dread_time: Span = 1000.0
     """The ticks for which the whereabouts of a feared thing is minded."""
     desire_time: Span = 55.0
     """The ticks for which the whereabouts of a wanted thing is minded."""
@@ -150,6 +150,8 @@ class MindSettings(
 
     cry_time: Span = 40.0
     puzzle_time: Span = 200.0
+    known_cries: Amount = 15.0
+    careless: Amount = 0.72
     berth: Amount = 1.2
     sight_share: Amount = 1.15
     caution_share: Amount = 0.025

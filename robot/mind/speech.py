@@ -8,7 +8,7 @@ import math
 from atron.base.jit import kernel
 from atron.base.rng import uniform
 from atron.protocol.senses import SILENCE, Felt, Sign
-from atron.robot.mind.hearsay import first_cry, keep_cry, overhear, place_hearsay
+from atron.robot.mind.hearsay import first_cry, keep_cry, overhear, wonder
 from atron.robot.mind.rules import steps
 from atron.robot.mind.rules.declarations import OWN_CORE
 from atron.robot.mind.settings import PackedSettings
@@ -19,17 +19,22 @@ from atron.robot.mind.world_memory import nearest_core
 
 @kernel
 def hear(mind: State, settings: PackedSettings, felt: Felt) -> int:
-    """Put ẑ of the nearest voice that means anything into `mind.heard`. Returns it, or NONE."""
-    understood = NONE
+    """Returns the nearest voice about something feared, else the nearest that means anything, or
+    NONE. Its ẑ is put into `mind.heard`."""
+    understood, meant = NONE, NONE
     for index in range(0 if settings.deaf else felt.n_voices):
-        voice, unknown = felt.voices[index], False
-        if understood == NONE:
-            meaning = interpret(mind, settings, voice)
-            mind.last_word, mind.last_meaning, unknown = voice.what, meaning, meaning == NONE
-            understood = NONE if unknown else index
-        if unknown and settings.puzzlement and settings.learning:  # go and see what it is about
-            mind.traces[place_hearsay(mind, settings, NONE, voice.x, voice.y)].urge = 1.0
-        keep_echo(mind, settings, voice, unknown)
+        voice = felt.voices[index]
+        meaning = interpret(mind, settings, voice)
+        mind.last_word, mind.last_meaning = voice.what, meaning
+        if meaning == NONE:
+            wonder(mind, settings, voice.x, voice.y)
+        elif understood == NONE or mind.cores[meaning, AVOID] > mind.cores[meant, AVOID]:
+            understood, meant = index, meaning
+        keep_echo(mind, settings, voice, meaning == NONE)
+    if understood != NONE and felt.n_voices > 1:
+        mind.last_word, mind.last_meaning = felt.voices[understood].what, meant
+        if understand(mind, settings, mind.last_word) != meant:
+            recall_core(mind, meant)
     return understood
 
 
@@ -45,7 +50,7 @@ def interpret(mind: State, settings: PackedSettings, voice: Sign) -> int:
     first = first_cry(mind, voice.x, voice.y)
     if first != NONE and mind.cries[first].entry != NONE:
         return recall_core(mind, mind.cries[first].entry)
-    if meaning == NONE or mind.cores[meaning, AVOID] < 0:
+    if meaning != NONE and mind.cores[meaning, AVOID] < 0:
         keep_cry(mind, NONE, voice.x, voice.y)
     return meaning
 

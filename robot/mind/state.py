@@ -137,6 +137,7 @@ class State(Shared):
     traces: Annotated[Rows[Trace], TRACES]
     threat: int  # the trace of the nearest feared thing in sight
     cries: Annotated[Rows[Cry], CRIES]
+    cries_placed: int
     trust: Annotated[np.ndarray, "f8", 2]  # in news of what is SOUGHT, and of what is SHUNNED
     other_x: float  # where another robot was last seen or heard
     other_y: float
@@ -149,6 +150,7 @@ class State(Shared):
     sightings: int
     reach: float
     margin: float
+    escapes: float
     calm_meetings: Annotated[np.ndarray, "f8", ENTRIES]  # in a row
     last_calm: Annotated[np.ndarray, "f8", ENTRIES]
     longest_calm: Annotated[np.ndarray, "f8", ENTRIES]
