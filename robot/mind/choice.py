@@ -9,7 +9,7 @@ from atron.robot.mind.dispositions import PAIN, episode, pass_night, weight
 from atron.robot.mind.dread import dread, list_dangers, wary_distance
 from atron.robot.mind.errands import follow_whim, go_home, home_near, leave_load, rest
 from atron.robot.mind.settings import PackedSettings
-from atron.robot.mind.shelter import faith_in_shelter, on_restful_ground
+from atron.robot.mind.shelter import FIRM_FAITH, faith_in_shelter, on_restful_ground
 from atron.robot.mind.spots import relieved
 from atron.robot.mind.state import (
     ALERT,
@@ -89,7 +89,7 @@ def flee(mind: State, settings: PackedSettings, felt: Felt) -> None:
     faith = faith_in_shelter(mind, settings)
     x, y = home_near(mind, felt.x, felt.y)
     distance = apart(felt.x, felt.y, x, y)
-    if on_restful_ground(mind, felt) and faith > 0.5:
+    if on_restful_ground(mind, felt) and faith > FIRM_FAITH:
         mind.to_x, mind.to_y = x, y
         return
     if distance > 0:

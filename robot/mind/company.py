@@ -14,6 +14,7 @@ from atron.robot.mind.state import NONE, RESTING, State, Trace
 from atron.robot.mind.traces import apart
 from atron.robot.mind.world_memory import doubt_harm, recognise, revalue, suppose
 
+SHYEST = 3
 FASTEST = 1.2  # a robot that seems to have moved faster than this is another robot
 
 
@@ -26,14 +27,18 @@ def watch_others(mind: State, settings: PackedSettings, felt: Felt, seen: int) -
         other = felt.robots[0]
         stranger, mind.fellow = mind.fellow == NONE, recognise(mind, settings, other.what)
         if stranger:
-            mind.fortune[1] -= settings.stranger_fear * settings.evidence
+            mind.shyness = SHYEST * settings.stranger_fear
         watched = mind.other_seen == mind.age - mind.elapsed
         if watched and seen != NONE and settings.learning and settings.imitation:
             imitate(mind, settings, other, mind.traces[seen])
         mind.other_x, mind.other_y = other.x, other.y
         mind.other_seen = mind.other_sensed = mind.age
 
-    if settings.learning and settings.companionship and mind.mode != RESTING:
+    if mind.shyness > 0:  # A hurt in company confirms its fear, and one alone tells against it.
+        if felt.pain > 0 and settings.learning:
+            mind.shyness += 1 if felt.n_robots > 0 else -1
+        revalue(mind, mind.fellow, -settings.hunch if mind.shyness > 0 else settings.hunch)
+    elif settings.learning and settings.companionship and mind.mode != RESTING:
         together = int(felt.n_robots > 0)
         surprise = felt.food - felt.pain - mind.fortune[together] * mind.elapsed
         mind.fortune[together] += settings.company_rate * surprise

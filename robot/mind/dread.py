@@ -4,7 +4,8 @@
     dread = Σ over feared traces of  belief · (1 - distance / berth),  where that is positive
 
 The wary distance follows from the robot's own meetings. Belief fades with a trace's age, and what
-was only heard of is believed as far as such cries have come true.
+was only heard of is believed as far as such cries have come true. A robot that mostly gets away
+unnoticed, since it sees a danger first, does not remember cries at all.
 """
 
 import math
@@ -15,13 +16,15 @@ from atron.robot.mind.settings import PackedSettings
 from atron.robot.mind.state import CAUTION, NONE, SHUNNED, State
 
 FIRST_STEP = 2.0
+BEYOND_REACH = 1.2
+HEED_FADES = 0.1  # over this much of the share of escapes, up to `carefree`
 
 
 @kernel
 def wary_distance(mind: State, settings: PackedSettings) -> float:
     if settings.wariness > 0:
         return settings.wariness
-    return settings.berth * (1 + mind.margin) * max(mind.reach, settings.sight_share * mind.sight)
+    return (1 + mind.margin) * max(BEYOND_REACH * mind.reach, settings.berth * mind.sight)
 
 
 @kernel
@@ -31,7 +34,7 @@ def list_dangers(mind: State, settings: PackedSettings) -> None:
     berth = wary_distance(mind, settings) * (1 + settings.caution_share * caution)
     berth += settings.caution_distance * caution
     mind.n_dangers, trust = 0, mind.trust[SHUNNED]
-    heed = min(1.0, (settings.careless - mind.escapes) / 0.1) if settings.trust else 1.0
+    heed = min(1.0, (settings.carefree - mind.escapes) / HEED_FADES) if settings.trust else 1.0
     for trace in mind.traces:
         belief = 1 - (mind.age - trace.time) / settings.dread_time
         if trace.urge < 0 and trace.seen:

@@ -12,7 +12,7 @@ from atron.protocol.senses import Felt
 from atron.robot.mind.dispositions import episode, weight
 from atron.robot.mind.dread import dread
 from atron.robot.mind.settings import PackedSettings
-from atron.robot.mind.shelter import faith_in_shelter
+from atron.robot.mind.shelter import FIRM_FAITH, faith_in_shelter
 from atron.robot.mind.spots import SAME_SPOT, nearest_spot, relieved
 from atron.robot.mind.state import (
     APPROACH,
@@ -100,11 +100,8 @@ def stray(mind: State, felt: Felt, ticks: float) -> None:
 @kernel
 def rest(mind: State, settings: PackedSettings, felt: Felt) -> bool:
     """Stay until the stay is over. A spot that gives no rest any more is forgotten."""
-    if (
-        mind.threat != NONE
-        and mind.traces[mind.threat].came_from > 0
-        and faith_in_shelter(mind, settings) < 0.5
-    ):
+    chased = mind.threat != NONE and mind.traces[mind.threat].came_from > 0
+    if chased and faith_in_shelter(mind, settings) <= FIRM_FAITH:
         return False
     if felt.fatigue > 0 and felt.fatigue >= mind.fatigue:
         slot = nearest_spot(mind, REST, felt.x, felt.y)
@@ -124,7 +121,7 @@ def follow_whim(mind: State, settings: PackedSettings, felt: Felt) -> None:
     arrived = apart(felt.x, felt.y, mind.goal_x, mind.goal_y) < ARRIVED and not waiting
     if mind.age < mind.until:
         feared = dread(mind, mind.goal_x, mind.goal_y) > settings.boldness
-        if not (arrived or felt.blocked or (feared and mind.age - mind.since > settings.rethink)):
+        if not (arrived or felt.blocked or (feared and mind.age > mind.since)):
             return
         if mind.errand == STRAYING:
             stray(mind, felt, mind.until - mind.age)

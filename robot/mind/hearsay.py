@@ -11,7 +11,7 @@ starts back, and cries again. So a hearer puts it as far behind the two cries as
 from atron.base.jit import kernel
 from atron.robot.mind.settings import PackedSettings
 from atron.robot.mind.state import AVOID, CRIES, LONG_AGO, NONE, SHUNNED, SOUGHT, State, Trace
-from atron.robot.mind.traces import apart, drop, new_trace, oldest, trace_near
+from atron.robot.mind.traces import SAME_THING, apart, drop, new_trace, oldest, relocate, trace_near
 from atron.robot.mind.world_memory import doubt_harm, suppose
 
 REPEAT = 3.0  # a second cry comes within so many ticks of the first, and within so many steps
@@ -24,7 +24,7 @@ def place_hearsay(mind: State, settings: PackedSettings, entry: int, x: float, y
         for cry in mind.cries:  # A call from where a cry was never repeated puts that right.
             if entry != NONE and cry.entry != NONE and apart(x, y, cry.x, cry.y) < mind.sight / 2:
                 cry.time = LONG_AGO
-        slot = trace_near(mind, entry, False, x, y, settings.same_thing * mind.sight)
+        slot = trace_near(mind, entry, False, x, y, SAME_THING * mind.sight)
         if slot == NONE or mind.traces[slot].urge < 0:
             slot = new_trace(mind, settings, entry, False, x, y)
         trace = mind.traces[slot]
@@ -69,10 +69,11 @@ def locate(
 def overhear(mind: State, settings: PackedSettings, entry: int, x: float, y: float) -> None:
     """One who names a feared thing again without having stirred is not running from it."""
     for cry in mind.cries:
-        if cry.entry == entry and cry.x == x and cry.y == y and settings.imitation:
-            if REPEAT < mind.age - cry.time < settings.cry_time:
-                suppose(mind, entry, settings.imitation_rate)
-                doubt_harm(mind, settings, entry)
+        stayed = cry.entry == entry and cry.x == x and cry.y == y
+        lately = REPEAT < mind.age - cry.time < settings.cry_time
+        if stayed and lately and settings.imitation and settings.learning:
+            suppose(mind, entry, settings.imitation_rate)
+            doubt_harm(mind, settings, entry)
 
 
 @kernel
@@ -95,16 +96,13 @@ def first_cry(mind: State, x: float, y: float) -> int:
 @kernel
 def place_danger(mind: State, settings: PackedSettings, entry: int, x: float, y: float) -> int:
     """News of a thing whose place the robot has seen for itself only keeps that memory fresh."""
-    near = settings.same_heard * mind.sight
-    known, slot = (
-        trace_near(mind, entry, True, x, y, near),
-        trace_near(mind, entry, False, x, y, near),
-    )
+    near = SAME_THING * mind.sight
+    known = trace_near(mind, entry, True, x, y, near)
+    slot = trace_near(mind, entry, False, x, y, near)
     if slot == NONE:
         slot = new_trace(mind, settings, entry, False, x, y)
     trace = mind.traces[slot]
-    share = settings.relocation if trace.urge < 0 else 1.0
-    trace.x, trace.y = trace.x + share * (x - trace.x), trace.y + share * (y - trace.y)
+    relocate(trace, x, y, trace.urge < 0)
     trace.spread, trace.time, trace.open = settings.spread * mind.sight, mind.age, True
     if known != NONE and mind.traces[known].urge < 0:
         trace.x, trace.y, trace.spread = mind.traces[known].x, mind.traces[known].y, 0.0
@@ -115,7 +113,7 @@ def place_danger(mind: State, settings: PackedSettings, entry: int, x: float, y:
 @kernel
 def confirm_hearsay(mind: State, settings: PackedSettings, seen: Trace) -> None:
     """A thing has come into sight. What was heard of it is true, and no longer needed."""
-    slot = trace_near(mind, seen.entry, False, seen.x, seen.y, settings.same_heard * mind.sight)
+    slot = trace_near(mind, seen.entry, False, seen.x, seen.y, SAME_THING * mind.sight)
     if slot != NONE:
         judge_hearsay(mind, settings, mind.traces[slot], True)
         drop(mind.traces[slot])

@@ -4,14 +4,16 @@ from atron.base.jit import Cell, kernel
 from atron.protocol.senses import FARTHEST, Felt
 from atron.robot.mind.choice import choose
 from atron.robot.mind.company import watch_others
+from atron.robot.mind.hearing import hear
 from atron.robot.mind.perception import perceive
 from atron.robot.mind.rules.steps import deepen
 from atron.robot.mind.settings import PackedSettings
 from atron.robot.mind.settling import settle
-from atron.robot.mind.speech import hear, learn_words, speak
+from atron.robot.mind.speech import speak
 from atron.robot.mind.spots import learn_spots
 from atron.robot.mind.state import NONE, State
 from atron.robot.mind.steering import learn_ground
+from atron.robot.mind.topics import learn_words
 from atron.robot.mind.world_image import learn_way
 
 

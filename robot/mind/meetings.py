@@ -3,21 +3,26 @@
 `sight`    the mean distance at which things come into sight
 `reach`    the farthest distance from which a thing has come and hurt it
 `margin`   grows when it is hurt by a thing whose place it knew, and shrinks with calm meetings
+`escapes`  the share of meetings in which a feared thing did not come
 
 A feared thing that is met within `reach` and does not come, several times in a row, is forgiven.
 """
 
+import math
+
 from atron.base.jit import kernel
-from atron.protocol.senses import Felt
+from atron.protocol.senses import FARTHEST, Felt
 from atron.robot.mind.hearsay import confirm_hearsay
 from atron.robot.mind.settings import PackedSettings
 from atron.robot.mind.shelter import learn_shelter, on_restful_ground
 from atron.robot.mind.state import AVOID, NONE, TRACES, State, Trace
-from atron.robot.mind.traces import apart, minded, new_trace, trace_near
+from atron.robot.mind.traces import SAME_THING, apart, minded, new_trace, relocate, trace_near
 from atron.robot.mind.world_memory import confirm_harm, doubt_harm, suppose
 
 PACE = 0.1  # a thing that nears the robot by this much in a tick is coming for it
+FASTEST = 2.0  # no thing goes farther in a tick
 SIGHT_RATE = 0.05
+REACH_FORGETTING = 0.02  # at each hurt
 
 
 @kernel
@@ -30,25 +35,25 @@ def follow(
     if slot != NONE:
         watch(mind, settings, felt, mind.traces[slot], x, y)
     else:
-        slot = trace_near(mind, entry, True, x, y, settings.same_thing * max(mind.sight, distance))
+        slot = trace_near(mind, entry, True, x, y, SAME_THING * max(mind.sight, distance))
         if slot == NONE:
             slot = new_trace(mind, settings, entry, True, x, y)
         begin_meeting(mind, settings, mind.traces[slot], x, y, distance)
     trace = mind.traces[slot]
     trace.time, trace.last_x, trace.last_y = mind.age, x, y
-    trace.nearest = min(trace.nearest, distance) if not on_restful_ground(mind, felt) else 1e9
+    trace.nearest = min(trace.nearest, distance) if not on_restful_ground(mind, felt) else FARTHEST
     return slot
 
 
 @kernel
 def in_meeting(mind: State, entry: int, x: float, y: float) -> int:
     """The trace of the thing of this entry that was in sight about here a moment ago, or NONE."""
-    slot, nearest = NONE, 1e9
+    slot, nearest = NONE, math.inf
     for index in range(TRACES):
         trace = mind.traces[index]
         if trace.entry == entry and trace.open and trace.seen and trace.time < mind.age:
             moved = apart(x, y, trace.last_x, trace.last_y)
-            if moved < min(nearest, 1 + 2 * (mind.age - trace.time)):
+            if moved < min(nearest, 1 + FASTEST * (mind.age - trace.time)):
                 slot, nearest = index, moved
     return slot
 
@@ -60,9 +65,8 @@ def begin_meeting(
     mind.sightings += 1
     mind.sight += max(SIGHT_RATE, 1 / mind.sightings) * (distance - mind.sight)
     trace.expected = trace.urge < 0 and minded(mind, settings, trace)
-    share = settings.relocation if trace.expected else 1.0
-    trace.x, trace.y = trace.x + share * (x - trace.x), trace.y + share * (y - trace.y)
-    trace.fresh, trace.open, trace.came_from, trace.nearest = True, True, 0.0, 1e9
+    relocate(trace, x, y, trace.expected)
+    trace.fresh, trace.open, trace.came_from, trace.nearest = True, True, 0.0, FARTHEST
     trace.chasing = False
     confirm_hearsay(mind, settings, trace)
 
@@ -92,11 +96,11 @@ def watch(
 
 @kernel
 def learn_from_hurt(mind: State, settings: PackedSettings, trace: Trace) -> None:
-    mind.reach = max(trace.came_from, mind.reach * (1 - settings.reach_forgetting))
+    mind.reach = max(trace.came_from, mind.reach * (1 - REACH_FORGETTING))
     confirm_harm(mind, trace.entry)
     trace.came_from = max(trace.came_from, 1e-9)
     if trace.expected:
-        mind.margin += settings.margin_rise * (settings.margin_most - mind.margin)
+        mind.margin += settings.margin_rise * (settings.margin - mind.margin)
         trace.expected = False
 
 
@@ -112,5 +116,5 @@ def end_meeting(mind: State, settings: PackedSettings, trace: Trace) -> None:
         return
     suppose(mind, entry, settings.extinction)
     mind.margin *= 1 - settings.margin_fall
-    if trace.nearest < settings.calm_reach * mind.reach:
+    if trace.nearest < mind.reach:
         doubt_harm(mind, settings, entry)

@@ -10,14 +10,14 @@ from atron.base.migration import Versions
 _AS_IN_VERSION_1: dict[str, Any] = {
     "speech": "contrast",
     **dict.fromkeys(["nights", "trust", "sheltering", "forgiving", "leaving_loads"], False),
-    **dict.fromkeys(["relapse", "disposition_floor"], 0.0),
+    **dict.fromkeys(["relapse", "disposition_floor", "caution_share", "spread"], 0.0),
 }
 
 # Version 2's new fields, each with its value in a mind of version 1.
 _NEW_IN_VERSION_2: dict[str, Any] = {
     **dict.fromkeys(["recalled", "last_word", "last_meaning", "crying", "threat"], -1),
     **dict.fromkeys(["sightings", "cries_placed", "n_dangers"], 0),
-    **dict.fromkeys(["sight", "reach", "margin", "escapes"], 0.0),
+    **dict.fromkeys(["sight", "reach", "margin", "escapes", "shyness"], 0.0),
     **dict.fromkeys(["slept", "disturbed"], False),
     **dict.fromkeys(["hearings", "calm_meetings", "last_calm", "longest_calm"], np.zeros(64)),
     **dict.fromkeys(["threats", "pursuits"], np.zeros(2)),

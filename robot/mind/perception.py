@@ -13,6 +13,7 @@ from atron.robot.mind.traces import apart, minded
 from atron.robot.mind.world_memory import appraise, recognise
 
 AT_HAND = 3.0  # a feeling is laid to the nearest thing if that is this near
+MEETING_GAP = LONGEST_SLEEP + 2  # the ticks out of sight that end a meeting
 ON_TOP = 0.5  # a thing this near is touched, even if nothing is felt
 
 
@@ -22,8 +23,8 @@ def perceive(mind: State, settings: PackedSettings, felt: Felt) -> int:
     mind.elapsed = min(max(felt.tick - mind.tick, 1), LONGEST_SLEEP)
     mind.age += mind.elapsed
     attended, most, mind.threat = NONE, 0.0, NONE
-    stranger = felt.n_robots > 0 and mind.fellow != NONE and mind.cores[mind.fellow, AVOID] > 0
-    for index in range(felt.n_things + (stranger and settings.stranger_fear > 0)):
+    stranger = felt.n_robots > 0 and mind.shyness > 0  # The nearest robot is then one more thing.
+    for index in range(felt.n_things + stranger):
         thing = felt.things[index] if index < felt.n_things else felt.robots[0]
         entry = recognise(mind, settings, thing.what)
         slot = follow(mind, settings, felt, entry, thing.x, thing.y)
@@ -60,7 +61,7 @@ def miss_what_is_gone(mind: State, settings: PackedSettings, felt: Felt) -> None
     for slot in range(TRACES):
         trace = mind.traces[slot]
         lapse = mind.age - trace.time
-        if trace.open and trace.seen and lapse > settings.meeting_gap:
+        if trace.open and trace.seen and lapse > MEETING_GAP:
             end_meeting(mind, settings, trace)
         if lapse == 0 or not minded(mind, settings, trace):
             continue

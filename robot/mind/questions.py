@@ -1,9 +1,9 @@
 """What an owner can ask of a mind. Each question changes the mind, so it is put to a copy."""
 
 from atron.base.jit import Cell, kernel
+from atron.robot.mind.hearing import understand
 from atron.robot.mind.rules.steps import say
 from atron.robot.mind.settling import come_to_rest
-from atron.robot.mind.speech import understand
 from atron.robot.mind.world_memory import recognise
 
 ENTRY, WORD, MEANING, VALLEY = range(4)

@@ -12,25 +12,27 @@ Span = Annotated[float, Field(ge=1e-6, le=1e6)]
 
 class MatrixSettings(Settings):
     matrix_rate: Level = 0.04
-    exception_share: Level = 0.27
-    regularity: Level = 0.02
-    matrix_forgetting: Level = 0.0002
+    """η of `matrix` speech for an entry that has been heard often."""
     first_hearings: Amount = 1.5
-    inhibition: Amount = 1.5
-    nearness: Level = 0.6
-    second: Level = 0.65
-    least_match: Amount = 0.5
-    linear: Level = 0.1
-    settling: Span = 12.0
-    known: Amount = 1.0
+    """The nth hearing of an entry adds this, over n + 2, to η."""
+    exception_share: Level = 0.27
+    """s, the share of each lesson that goes into the entry's exception and not into M."""
+    regularity: Level = 0.02
+    """The share of that exception that each hearing moves into M."""
+    matrix_forgetting: Level = 0.0002
+    """The share of M that fades with each hearing."""
     exclusivity: Level = 0.2
+    """What a lesson weighs if its word is already that of another entry."""
+    inhibition: Amount = 1.5
+    """How hard a bit is pushed to make room. Above 1 it is learnt the other way round."""
+    nearness: Level = 0.6
+    """How much a word that is one bit away crowds a word, against 1 for the same word."""
+    settling: Span = 12.0
+    """The hearings after which near words crowd an entry's word half as much."""
     room: Span = 9.0
-    least_relief: Amount = 0.11
-    leaning: Amount = 0.2
-    first_likely: Amount = 0.6
-    one_shot: Amount = 0.4
-    first_share: Level = 0.15
-    strict: Amount = 4.2
+    """The number of named entries from which words are not kept apart, and must be heard well."""
+    least_match: Amount = 0.5
+    """How well a word must match an entry's, out of 5, to be understood while there is room."""
 
 
 class WordRateSettings(Settings):

@@ -1,4 +1,4 @@
-"""Every tuned number of the built-in mind: the `mind` table of a scenario."""
+"""The settings of the built-in mind: the `mind` table of a scenario."""
 
 import re
 from collections.abc import Mapping
@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import ConfigDict, Field, JsonValue, model_validator
 
 from atron.base.settings import Level
+from atron.robot.mind.danger_settings import DangerSettings
 from atron.robot.mind.rule_settings import (
     Amount,
     ContrastSettings,
@@ -38,7 +39,13 @@ def _rule(key: str) -> Any:
 
 
 class MindSettings(
-    SumSettings, MeanSettings, SourceValleySettings, HebbSettings, ContrastSettings, MatrixSettings
+    DangerSettings,
+    SumSettings,
+    MeanSettings,
+    SourceValleySettings,
+    HebbSettings,
+    ContrastSettings,
+    MatrixSettings,
 ):
     """Further keys are allowed only beside a rule of the user's, which must declare them."""
 
@@ -63,7 +70,7 @@ class MindSettings(
     deaf: bool = False
     """True for a control that takes in no voice."""
     attractor: bool = True
-    """False leaves W out of settling."""
+    """False leaves W out of settling, and out of the first stance toward new looks."""
     puzzlement: bool = True
     """False is not drawn to a voice whose word it does not know."""
     hindsight: bool = True
@@ -93,14 +100,14 @@ class MindSettings(
     actions: Literal["table", "associatron"] = "table"
     """Where the World Image keeps the action of a step."""
     stranger_fear: Level = 0.0
-    """Above 0, a newborn flees and cries at other robots until their company has done it good."""
+    """Above 0, a newborn treats robots as it does a danger. At 1, three hurts alone end that."""
 
     vigilance: float = Field(0.9, ge=0, lt=1)
     """ART-1's ρ. Above 5/6, each appearance has an entry of its own."""
     hunch: Level = 0.3
     """The size of the first worth of an appearance, good or bad."""
     extinction: Level = 0.2
-    """The worth gained in each meeting by a shunned thing that has never hurt."""
+    """The worth that a shunned, untouched thing gains in a calm meeting, and loses if it comes."""
     imitation_rate: Level = 0.1
     """The worth that an untouched thing gains or loses when another nears or leaves it."""
     company_rate: Level = 0.0005
@@ -125,13 +132,14 @@ class MindSettings(
     jolt: Amount = 0.5
     """The noise put into the activation of a restored mind."""
 
-    topic_share: Span = 1.6
     topic_distance: Amount = 0.0
-    """How far from a speaker its topic is looked for."""
+    """How far from a speaker its topic is looked for. 0 takes it from how far the robot sees."""
     topic_time: Span = 70.0
     """The ticks over which a sight and a voice stop seeming to belong together."""
+    puzzle_time: Span = 200.0
+    """The same for a word that it does not know."""
     chatter: Level = 0.25
-    """The chance of naming again a thing that is still in sight."""
+    """The chance of naming again a thing that is still in sight, and not feared."""
     relay: Level = 0.005
     """The chance of passing on a frightening word."""
     breath: Amount = 4.0
@@ -139,53 +147,13 @@ class MindSettings(
     likely_topic: Level = 0.25
     """A topic less likely than this is not learnt from."""
 
-    dread_time: Span = 1000.0
-    """The ticks for which the whereabouts of a feared thing is minded."""
     desire_time: Span = 55.0
     """The ticks for which the whereabouts of a wanted thing is minded."""
-    wariness: Amount = 0.0
-    """The distance kept from a feared thing, before caution is added."""
-    hearsay: Amount = 0.0
-    """The further distance kept from one that was only heard of."""
-
-    cry_time: Span = 40.0
-    puzzle_time: Span = 200.0
-    known_cries: Amount = 15.0
-    careless: Amount = 0.72
-    berth: Amount = 1.2
-    sight_share: Amount = 1.15
-    caution_share: Amount = 0.025
-    margin_rise: Level = 0.2
-    margin_most: Amount = 0.8
-    margin_fall: Level = 0.02
-    reach_forgetting: Level = 0.02
-    same_thing: Amount = 1.2
-    same_heard: Amount = 1.1
-    meeting_gap: Amount = 10.0
-    relocation: Level = 0.7
-    plain_sight: Amount = 0.75
-    return_time: Amount = 60.0
-    lead: Amount = 1.05
-    spread: Amount = 0.1
-    trust_rate: Level = 0.03
-    alarm_chatter: Level = 0.0
-    recoil: Amount = 0.5
-    flight_weight: Amount = 6.0
-    shelter_weight: Amount = 18.0
-    shelter_range: Span = 7.0
-    shelter_evidence: Span = 0.7
-    panic: Amount = 0.15
-    boldness: Amount = 0.02
     call_range: Amount = 350.0
-    calm_reach: Amount = 1.0
-    calm_gap: Amount = 100.0
-    forgiveness: Amount = 2.0
-    grudge: Amount = 2.0
-    rethink: Amount = 0.0
-    whims: Span = 6.0
-    disposition_floor: Amount = 0.05
-    safe_night: Span = 1.1
-    dangerous_night: Span = 0.8
+    """The farthest that it would go for a call that it trusted in full."""
+    unseen: Amount = 3.0
+    """How much farther a wanted thing seems that was only heard of, or nearer an unknown one."""
+
     look_ahead: Amount = 10.0
     """How far along a heading its dread is judged."""
     dread_weight: Amount = 40.0
@@ -196,10 +164,6 @@ class MindSettings(
     """What the last heading weighs there. It keeps a robot going round a danger, not to and fro."""
     fluster: Amount = 10.0
     """The noise in the merits after a block, which may have come from between two feelers."""
-    danger: Amount = 1.0
-    """How far inside the berth fright becomes flight."""
-    unseen: Amount = 3.0
-    """How much farther a wanted thing seems that was only heard of, or nearer an unknown one."""
 
     patience: Span = 60.0
     """The ticks spent on one random goal."""
@@ -233,25 +197,29 @@ class MindSettings(
     """The distance between neighbouring places at birth."""
     place_floor: Level = 0.1
     """The least share of `place_rate` that is left in old age."""
-    failure: int = Field(2, ge=0, le=100)
+    failure: int = Field(2, ge=0, le=8)
     """The lived steps that one failed step undoes."""
 
     disposition_rate: Amount = 0.55
     """η of a disposition's first experience."""
+    disposition_floor: Amount = 0.05
+    """The least η, at any age."""
     impressionable: Span = 4.3
     """The number of experiences after which that η is a quarter."""
     infancy: int = Field(4, ge=0, le=10**6)
-    """The first episodes, which are only remembered: there are too few to hold them against."""
+    """The first episodes, which move nothing: later ones are held against them."""
     contentment: Level = 0.5
-    """The share of episodes that count as good."""
+    """An episode is good if fewer than this share of those were less troublesome."""
     reflection: Amount = 400.0
     """The least ticks between two episodes that count for one disposition."""
+    safe_night: Span = 1.1
+    """What a night of undisturbed rest multiplies `home` by."""
+    dangerous_night: Span = 0.8
+    """What a night with a flight or a hurt multiplies it by."""
     home_stay: Amount = 50.0
     """The ticks of a stay at home, for each unit of `home`."""
     flight: Amount = 20.0
     """The least ticks for which it runs when startled, for each unit of `caution`."""
-    caution_distance: Amount = 0.0
-    """The distance added to `wariness` by each unit of `caution`."""
     curiosity_range: Amount = 10.0
     """The distance added to `roaming` by each unit of `curiosity`."""
     roaming: Amount = 10.0
@@ -261,7 +229,7 @@ class MindSettings(
     company_stay: Amount = 25.0
     """The ticks spent with it, for each unit of `company`."""
     clinging: Amount = 20.0
-    """What is added to a newborn's `company`; it fades through childhood."""
+    """What is added to a newborn's `company` in that chance; it fades through childhood."""
     childhood: Span = 8000.0
     """The ticks over which it fades."""
     giving_load: Level = 0.12

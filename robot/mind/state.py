@@ -137,24 +137,25 @@ class State(Shared):
     traces: Annotated[Rows[Trace], TRACES]
     threat: int  # the trace of the nearest feared thing in sight
     cries: Annotated[Rows[Cry], CRIES]
-    cries_placed: int
+    cries_placed: int  # double cries whose word it knew
     trust: Annotated[np.ndarray, "f8", 2]  # in news of what is SOUGHT, and of what is SHUNNED
     other_x: float  # where another robot was last seen or heard
     other_y: float
     other_seen: float
     other_sensed: float
     fellow: int  # the entry of the robot last seen
+    shyness: float  # the hurts alone that it takes to end its fear of other robots
     fortune: Annotated[np.ndarray, "f8", 2]  # food less pain per tick: alone, and in company
-    # What meetings have taught it.
+    # What meetings have taught it (meetings.py).
     sight: float
     sightings: int
     reach: float
     margin: float
     escapes: float
-    calm_meetings: Annotated[np.ndarray, "f8", ENTRIES]  # in a row
+    calm_meetings: Annotated[np.ndarray, "f8", ENTRIES]  # signs in a row of its being harmless
     last_calm: Annotated[np.ndarray, "f8", ENTRIES]
     longest_calm: Annotated[np.ndarray, "f8", ENTRIES]
-    threats: Annotated[np.ndarray, "f8", 2]  # moments near a feared thing: elsewhere, and at rest
+    threats: Annotated[np.ndarray, "f8", 2]  # moments of a chase: in the open, and at rest
     pursuits: Annotated[np.ndarray, "f8", 2]  # those in which it kept coming
     # Places and the World Image.
     places: Annotated[np.ndarray, "f8", (2, PLACES)]

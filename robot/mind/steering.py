@@ -1,4 +1,4 @@
-"""Steering: of sixteen headings, the one that best serves the robot's pull and keeps clear of dread.
+"""Steering: of sixteen headings, the one that best follows a pull and keeps clear of dread.
 
 merit = pull · heading + momentum · cos(angle of the turn)
         - dread_weight · dread along the heading - barred_weight · barred
@@ -13,10 +13,11 @@ from atron.base.rng import jitter
 from atron.protocol.senses import LONGEST_SLEEP, Felt
 from atron.robot.mind.dread import dread_along
 from atron.robot.mind.settings import PackedSettings
-from atron.robot.mind.state import State
+from atron.robot.mind.state import HEADINGS, State
 from atron.robot.mind.traces import apart
 
-HEADINGS = np.array([(math.cos(k * math.tau / 16), math.sin(k * math.tau / 16)) for k in range(16)])
+ANGLES = [k * math.tau / HEADINGS for k in range(HEADINGS)]
+DIRECTIONS = np.array([(math.cos(angle), math.sin(angle)) for angle in ANGLES])
 STRIDE = LONGEST_SLEEP + 1.0  # far enough that arriving does not wake the robot early
 
 
@@ -55,8 +56,8 @@ def steer(mind: State, settings: PackedSettings, felt: Felt, pull_x: float, pull
     pull_x += settings.momentum * (felt.x - mind.x) / walked
     pull_y += settings.momentum * (felt.y - mind.y) / walked
     most = -math.inf
-    for k in range(len(HEADINGS)):
-        east, south = HEADINGS[k, 0], HEADINGS[k, 1]
+    for k in range(HEADINGS):
+        east, south = DIRECTIONS[k, 0], DIRECTIONS[k, 1]
         feelers = felt.ground[1 + k // 2], felt.ground[1 + (k + 1) // 2 % 8]
         merit = east * pull_x + south * pull_y
         merit -= settings.barred_weight * max(mind.barred[feelers[0]], mind.barred[feelers[1]])

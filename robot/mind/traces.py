@@ -8,6 +8,9 @@ from atron.base.records import Rows
 from atron.robot.mind.settings import PackedSettings
 from atron.robot.mind.state import LONG_AGO, NONE, TRACES, Memory, State, Trace
 
+SAME_THING = 1.2  # sights: a thing this near a trace of its entry is that thing, moved
+RELOCATION = 0.7  # how far a feared trace moves toward the latest news of it
+
 Kept = TypeVar("Kept", bound=Memory)
 
 
@@ -56,6 +59,12 @@ def new_trace(
     trace.urge = trace.spread = trace.came_from = 0.0
     trace.fresh, trace.open = True, False
     return slot
+
+
+@kernel
+def relocate(trace: Trace, x: float, y: float, remembered: bool) -> None:
+    share = RELOCATION if remembered else 1.0
+    trace.x, trace.y = trace.x + share * (x - trace.x), trace.y + share * (y - trace.y)
 
 
 @kernel

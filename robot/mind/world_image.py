@@ -2,7 +2,8 @@
 
 A SOM learns the robot's own map of places. Each step lived from one place into another is stored
 as (place, action, next place): an Associatron ties the two places, and the action, which is a
-position, is kept beside the tie. A step that fails is stored with a negative count.
+position, is kept beside the tie. A step that fails is stored with a negative count. With
+`mind.actions = "associatron"` the action is a heading, and is recalled from the two places instead.
 
 A way to any goal is a chain of recalls, backward from the goal until it reaches the robot:
 
@@ -22,8 +23,8 @@ from atron.robot.mind.settings import PackedSettings
 from atron.robot.mind.state import HEADINGS, NONE, PLACES, SIDE, State
 from atron.robot.mind.traces import apart
 
-FIRMEST = 4  # a tie's count stays within this of 0, so a changed world is soon relearnt
-DEEPEST = 100
+FIRMEST = 4  # a tie's count stays below this, so a changed world is soon relearnt
+WORST = -100
 STEP = 2.0  # standing about teaches the map nothing
 
 
@@ -65,7 +66,7 @@ def learn_way(mind: State, settings: PackedSettings, felt: Felt) -> None:
 
 @kernel
 def link(mind: State, start: int, end: int, count: int) -> None:
-    count = min(FIRMEST, max(-DEEPEST, mind.links[end, start] + count)) - mind.links[end, start]
+    count = min(FIRMEST, max(WORST, mind.links[end, start] + count)) - mind.links[end, start]
     if count != 0:
         for cell in range(PLACES):
             mind.waves[0, cell], mind.waves[1, cell] = cell == end, cell == start

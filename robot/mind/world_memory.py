@@ -62,7 +62,7 @@ def suppose(mind: State, entry: int, change: float) -> None:
 def doubt_harm(mind: State, settings: PackedSettings, entry: int) -> None:
     """Count a sign that a thing which has hurt does so no more. After enough it is worth a try.
 
-    It is then taken for untouched again. The longer such signs have misled before, the more it takes.
+    It is then taken for untouched again. The longer such signs have misled, the more it takes.
     """
     if mind.touches[entry] == 0 or mind.age - mind.last_calm[entry] < settings.calm_gap:
         return

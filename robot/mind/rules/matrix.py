@@ -24,12 +24,17 @@ from atron.robot.mind.state import ENTRIES, LOOKS, NONE, Shared
 
 BITS_SET = np.array([word.bit_count() for word in range(WORDS)])
 TIE = 0.02  # A level this near 0 is said as bu. Else minds that are alike would part over nothing.
+CLOSE_MATCH = 4.2  # out of 5; a word with one bit wrong gets 3 at most
+EXCESS = 0.1  # of a level beyond ±1 counts as error, so that all who share the words share M
+OUTWEIGHS = 0.6  # a hearing must weigh this share of all before it to be adopted
+ADOPTED = 0.4  # the least level of an adopted word's bits
+TWO_BITS, LEAST_RELIEF, LEANING = 0.65, 0.11, 0.2  # of inhibition
 
 
 class Exceptions(Shared):
     exceptions: Annotated[np.ndarray, "f8", (ENTRIES, WORD_BITS)]  # x
     hearings: Annotated[np.ndarray, "f8", ENTRIES]  # each weighed by its topic's likelihood
-    spoken: Annotated[np.ndarray, "u1", ENTRIES]
+    spoken: Annotated[np.ndarray, "u1", ENTRIES]  # whether this robot has named the entry
     words: Annotated[np.ndarray, "i1", ENTRIES]  # room to work in
 
 
@@ -62,6 +67,7 @@ def say(mind: Exceptions, settings: MatrixSettings, entry: int) -> int:
 
 @kernel
 def hear(mind: Exceptions, settings: MatrixSettings, word: int) -> int:
+    """As the words fill up, one that matches badly is less likely misheard than unknown."""
     best, most, named = NONE, 0.0, 0
     for entry in range(mind.entries):
         if mind.hearings[entry] > 0:
@@ -72,42 +78,41 @@ def hear(mind: Exceptions, settings: MatrixSettings, word: int) -> int:
             if match > most:
                 best, most = entry, match
     full = min(1.0, (named / settings.room) ** 4)
-    return (
-        best
-        if most > settings.least_match + full * (settings.strict - settings.least_match)
-        else NONE
-    )
+    return best if most > (1 - full) * settings.least_match + full * CLOSE_MATCH else NONE
 
 
 @kernel
 def learn(mind: Exceptions, settings: MatrixSettings, entry: int, word: int, likely: float) -> None:
     named = list_words(mind, settings)
     for other in range(mind.entries):
-        if mind.words[other] == word != mind.words[entry] and mind.hearings[other] > settings.known:
+        if mind.words[other] == word != mind.words[entry] and mind.hearings[other] > 1:
             likely *= settings.exclusivity  # It was more probably about that one.
             break
-    first = not mind.spoken[entry] and likely > settings.first_likely * mind.hearings[entry]
+    first = not mind.spoken[entry] and likely > OUTWEIGHS * mind.hearings[entry]
     mind.hearings[entry] += likely
+    if first:
+        adopt(mind, entry, word)
+        return
+
     near = settings.nearness * max(0.0, 1 - (named / settings.room) ** 2)
-    near /= 1 + mind.hearings[entry] / settings.settling
-    inhibited = way_out(mind, settings, entry, word, near)
+    inhibited = way_out(mind, entry, word, near / (1 + mind.hearings[entry] / settings.settling))
     rate = likely * (settings.matrix_rate + settings.first_hearings / (mind.hearings[entry] + 2))
     for bit in range(WORD_BITS):
         target = sign(word, bit) * (1 - settings.inhibition if bit == inhibited else 1.0)
         now = level(mind, entry, bit)
-        error = min(1.0, rate) * (target - clip(now) - settings.linear * (now - clip(now)))
-        if first:
-            error = (
-                settings.one_shot * sign(word, bit) - now
-                if now * sign(word, bit) < settings.one_shot
-                else 0.0
-            )
-            shift(mind, entry, bit, error, settings.first_share * error)
-            continue
+        change = min(1.0, rate) * (target - clip(now) - EXCESS * (now - clip(now)))
         faded = settings.regularity * likely * mind.exceptions[entry, bit]
-        shift(mind, entry, bit, error, settings.exception_share * error - faded)
+        shift(mind, entry, bit, change, settings.exception_share * change - faded)
         for cell in range(LOOKS):
             mind.voice[bit, cell] *= 1 - settings.matrix_forgetting * likely
+
+
+@kernel
+def adopt(mind: Exceptions, entry: int, word: int) -> None:
+    """For a thing that it has never named, a robot takes the word that it hears at once."""
+    for bit in range(WORD_BITS):
+        short = max(0.0, ADOPTED - sign(word, bit) * level(mind, entry, bit))
+        shift(mind, entry, bit, sign(word, bit) * short, sign(word, bit) * short / LOOKS)
 
 
 @kernel
@@ -134,27 +139,25 @@ def list_words(mind: Exceptions, settings: MatrixSettings) -> int:
 
 
 @kernel
-def way_out(mind: Exceptions, settings: MatrixSettings, entry: int, word: int, near: float) -> int:
+def way_out(mind: Exceptions, entry: int, word: int, near: float) -> int:
     """The bit whose flip leaves the word clearly less crowded, or NONE. M has a say in which."""
-    here, way, best = crowding(mind, settings, entry, word, near), NONE, -np.inf
-    for bit in range(WORD_BITS if here > settings.least_relief else 0):
-        relief = here - crowding(mind, settings, entry, word ^ 1 << bit, near)
-        merit = relief - settings.leaning * sign(word, bit) * regular(mind, entry, bit) + bit / 100
-        if relief > settings.least_relief and merit > best:
+    here, way, best = crowding(mind, entry, word, near), NONE, -np.inf
+    for bit in range(WORD_BITS if here > LEAST_RELIEF else 0):
+        relief = here - crowding(mind, entry, word ^ 1 << bit, near)
+        merit = relief - LEANING * sign(word, bit) * regular(mind, entry, bit) + bit / 100
+        if relief > LEAST_RELIEF and merit > best:
             way, best = bit, merit
     return way
 
 
 @kernel
-def crowding(
-    mind: Exceptions, settings: MatrixSettings, entry: int, word: int, near: float
-) -> float:
+def crowding(mind: Exceptions, entry: int, word: int, near: float) -> float:
     """Other entries with this word count 1, those a bit away `near`, and those two away less."""
     total = 0.0
     for other in range(mind.entries):
         bits = BITS_SET[word ^ mind.words[other]]
         if other != entry and mind.hearings[other] > 0 and bits <= 2:
-            total += 1.0 if bits == 0 else near if bits == 1 else near * settings.second
+            total += 1.0 if bits == 0 else near if bits == 1 else near * TWO_BITS
     return total
 
 
