@@ -56,13 +56,14 @@ def microseconds(work, items):
 
 def main():
     society = atron.society()
+    run = "0123456789ab"
     rows = [
-        (*society.world.senses[name].fields(), VERSION, "0123456789ab")
+        society.world.senses[name].fields()
         for record in society.run(5000)
         for name in record["woke"]
     ]
-    acts = [(VERSION, row[-1], row[0], "r1", row[1], None) for row in rows]
-    percept_frames = [encode(PerceptMessage(*row)) for row in rows]
+    acts = [(VERSION, run, row[0], "r1", row[1], None) for row in rows]
+    percept_frames = [encode(PerceptMessage(*row, v=VERSION, run=run)) for row in rows]
     act_frames = [encode(FromRobot(*act)) for act in acts]
     pack, unpack = msgpack.Packer().pack, msgpack.unpackb
     percept_keys, act_keys = (
@@ -72,7 +73,7 @@ def main():
     check_percept, check_act = checker(PerceptMessage), checker(FromRobot, "goodbye")
 
     def pack_percept(row):
-        return pack(dict(zip(percept_keys, ("percept", *row), strict=True)))
+        return pack(dict(zip(percept_keys, ("percept", *row, VERSION, run), strict=True)))
 
     def pack_act(act):
         return pack(dict(zip(act_keys, act, strict=False)))
@@ -80,7 +81,11 @@ def main():
     assert [*map(pack_percept, rows)] == percept_frames
     assert [*map(pack_act, acts)] == act_frames
     steps = {
-        "write a percept": (rows, lambda row: encode(PerceptMessage(*row)), pack_percept),
+        "write a percept": (
+            rows,
+            lambda row: encode(PerceptMessage(*row, v=VERSION, run=run)),
+            pack_percept,
+        ),
         "read and check it": (percept_frames, to_robot, lambda f: check_percept(unpack(f))),
         "write an act": (acts, lambda act: encode(FromRobot(*act)), pack_act),
         "read and check that": (act_frames, from_robot, lambda f: check_act(unpack(f))),

@@ -29,8 +29,8 @@ class FromRobot(Struct, forbid_unknown_fields=True, gc=False):
     goodbye: bool | UnsetType = UNSET
 
 
-class PerceptMessage(Percept, frozen=True, tag_field="kind", tag="percept"):
-    """A percept in its envelope."""
+class PerceptMessage(Percept, frozen=True, tag_field="kind", tag="percept", kw_only=True):
+    """A percept in its envelope, which goes by keyword so that a new sense may have a default."""
 
     v: Version
     run: str

@@ -82,9 +82,9 @@ class Sessions:
         With `body.reaction` an act is due only some steps later, and the robot thinks meanwhile.
         """
         world, peers, outgoing = self._world, self._peers, []
-        senses, envelope, coming = world.senses, (VERSION, self._run), world.tick + 1
+        senses, run, coming = world.senses, self._run, world.tick + 1
         for name in names:
-            peer, percept = peers[name], PerceptMessage(*senses[name].fields() + envelope)
+            peer, percept = peers[name], PerceptMessage(*senses[name].fields(), v=VERSION, run=run)
             peer.percept, peer.tick, peer.due = encode(percept), percept.tick, world.due(name)
             self._due_at[peer.due].append(name)
             if peer.session:
