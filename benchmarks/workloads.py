@@ -56,11 +56,11 @@ def counted(call, warm_up, seconds):
         from atron.protocol.events import WOKE
         from atron.runner.society import Society
 
-        def run(society, cast, *rest, inner=Society._run):
-            tick, row = society.tick, cast.rows_in_use
-            inner(society, cast, *rest)
+        def run(society, current, *rest, inner=Society._run):
+            tick, row = society.tick, current.rows_in_use
+            inner(society, current, *rest)
             counts[0] += (society.tick - tick) * len(society.world.names)
-            counts[1] += int(np.sum(cast.events["what"][row : cast.rows_in_use] == WOKE))
+            counts[1] += int(np.sum(current.events["what"][row : current.rows_in_use] == WOKE))
 
         Society._run = run
     else:

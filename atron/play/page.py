@@ -20,7 +20,7 @@ STATIC = Path(__file__).with_name("static")
 Coordinate = Annotated[float, Field(ge=-FARTHEST, le=FARTHEST)]
 
 
-class Wish(BaseModel, strict=True, extra="forbid"):
+class PlayerInput(BaseModel, strict=True, extra="forbid"):
     """A key that is left out changes nothing. A `goal` of null stops the body."""
 
     goal: tuple[Coordinate, Coordinate] | None = None
@@ -66,15 +66,15 @@ class PlayPage(Page):
 
     async def _act(self, request: Request) -> None:
         try:
-            wish = Wish.model_validate_json(await request.body())
+            asked = PlayerInput.model_validate_json(await request.body())
         except ValidationError as error:
             raise AtronError(explain(error)) from None
         if not self.player or self.player.stop.yes:
             raise AtronError("You are not in the world.")
-        if "goal" in wish.model_fields_set:
-            self.player.walk(wish.goal, wish.run)
-        if wish.word is not None:
-            self.player.say(wish.word)
+        if "goal" in asked.model_fields_set:
+            self.player.walk(asked.goal, asked.run)
+        if asked.word is not None:
+            self.player.say(asked.word)
 
     async def _leave(self, _: Request) -> None:
         await asyncio.to_thread(self.leave)

@@ -80,7 +80,7 @@ def checkpoints_of(folder: RunFolder) -> Checkpoints:
 
 
 def points(folder: RunFolder) -> Iterator[Point]:
-    """Those that the world's files hold and the log bears out, newest first."""
+    """Those that the world's files hold and the log confirms, newest first."""
     checkpoints, log = checkpoints_of(folder), Log(folder.path)
     limit, logged = float("inf"), log.last_tick
     for start in reversed([tick for tick in checkpoints.ticks() if tick <= logged]):

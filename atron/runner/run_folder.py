@@ -58,7 +58,7 @@ class Replayed(TypedDict):
     change: str
 
 
-class Made(TypedDict):
+class ProvenanceEntry(TypedDict):
     """What has made the ticks after `tick`."""
 
     tick: Tick
@@ -82,7 +82,7 @@ class RunConfig(BaseModel):
     """False once `atron world` has run any of its ticks, with robots that could be anywhere."""
     replayed: list[Replayed]
     """Entries of a schedule, for what users did by hand in ticks that have to be run again."""
-    provenance: list[Made]
+    provenance: list[ProvenanceEntry]
 
     @classmethod
     def new(cls, **fields: Any) -> Self:

@@ -56,7 +56,7 @@ class Society:
         self._schedule = Schedule(
             entry.model_dump(mode="json") for entry in self.scenario.timetable
         )
-        self._cast: _Cast | None = None
+        self._current: _OpenStretch | None = None
 
     @property
     def scenario(self) -> Scenario:
@@ -101,16 +101,18 @@ class Society:
         """That many more ticks as arrays, some hundreds at a time; with `track`, all positions."""
         last = self.tick + _ticks(ticks)
         while self.tick < last:
-            cast, opening, most = self._begin(last - self.tick)
-            first, row = self.tick + 1, cast.rows_in_use
+            current, opening, most = self._begin(last - self.tick)
+            first, row = self.tick + 1, current.rows_in_use
             shown = np.empty((most if track else 0, *self.world.shown.shape))
-            self._run(cast, most, shown)
-            yield cast.stretch(first, opening, cast.events[row : cast.rows_in_use].copy(), shown)
+            self._run(current, most, shown)
+            yield current.stretch(
+                first, opening, current.events[row : current.rows_in_use].copy(), shown
+            )
 
     def advance(self, ticks: int) -> None:
         """Run one tick or more, and at most `ticks`."""
-        cast, _, most = self._begin(ticks)
-        self._run(cast, most, _UNTRACKED)
+        current, _, most = self._begin(ticks)
+        self._run(current, most, _UNTRACKED)
 
     def intervene(self, change: str, **details: Any) -> None:
         """Make a change that a schedule could make, such as `intervene("drop", thing=, at=)`.
@@ -209,44 +211,46 @@ class Society:
 
         return as_png(self.picture())
 
-    def _begin(self, ticks: int) -> tuple["_Cast", list[dict[str, Any]], int]:
+    def _begin(self, ticks: int) -> tuple["_OpenStretch", list[dict[str, Any]], int]:
         """Do what is due before the next tick. Returns also how many ticks can run in one go."""
-        world, cast, tick = self.world, self._cast, self.world.tick
+        world, current, tick = self.world, self._current, self.world.tick
         if tick + 1 in self._schedule.at:
             self._carry_out(tick + 1)
         opening = world.begin_tick()
-        if opening or not cast or cast.arrays is not world.arrays:
+        if opening or not current or current.arrays is not world.arrays:
             self._measure()
-            self._cast = cast = _Cast(world, self.minds)
-            return cast, opening, 1
-        if cast.full:
+            self._current = current = _OpenStretch(world, self.minds)
+            return current, opening, 1
+        if current.full:
             self._measure()
-            cast.empty()
-        if not cast.addresses.hold_for(self.minds):
-            cast.addresses = Addresses(world.names, self.minds)
+            current.empty()
+        if not current.addresses.hold_for(self.minds):
+            current.addresses = Addresses(world.names, self.minds)
         if ticks > 1:
             most = max(1, MOST_AT_ONCE // max(1, world.shown.shape[1]))
             ticks = int(min(ticks, most, self._schedule.quiet_until(tick) - tick))
-        return cast, opening, ticks
+        return current, opening, ticks
 
-    def _run(self, cast: "_Cast", ticks: int, track: np.ndarray) -> None:
-        world, start = self.world, cast.reached
-        while cast.reached < start + ticks and not cast.full:
-            done, minds = cast.reached - start, cast.addresses
+    def _run(self, current: "_OpenStretch", ticks: int, track: np.ndarray) -> None:
+        world, start = self.world, current.reached
+        while current.reached < start + ticks and not current.full:
+            done, minds = current.reached - start, current.addresses
             try:
-                arguments = ticks - done, minds.rows, track[done:], world.shown, *cast.arrays
-                in_python, cast.full = run_ticks(*arguments)
+                arguments = ticks - done, minds.rows, track[done:], world.shown, *current.arrays
+                in_python, current.full = run_ticks(*arguments)
             finally:
-                cast.reached = world.tick
+                current.reached = world.tick
             if in_python:
                 woken = filter(minds.in_python.__contains__, world.unanswered)
                 percepts = {name: world.senses[name].read() for name in woken}
                 for name, act in self._minds.step(percepts).items():
                     world.act(name, act.position, act.word)
-        for name in self._schedule.kept_after.get(cast.reached, ()):
-            self._minds.keep(name, cast.reached)
-        if start == cast.start:  # The measures learn from a whole record who is there, and where.
-            cast.measured, cast.measured_rows = cast.reached, cast.rows_in_use
+        for name in self._schedule.kept_after.get(current.reached, ()):
+            self._minds.keep(name, current.reached)
+        if (
+            start == current.start
+        ):  # The measures learn from a whole record who is there, and where.
+            current.measured, current.measured_rows = current.reached, current.rows_in_use
             self.measures.add(world.record())
 
     def _measure(self) -> Measures:
@@ -254,8 +258,8 @@ class Society:
         if self._measures is None:
             now = self.scenario.model_copy(update=dict(self.world.scenario))
             self._measures = Measures(header(self.seed, now.model_dump(mode="json")))
-        if self._cast and self._cast.measured < self._cast.reached:
-            self._measures.add(self._cast.unmeasured())
+        if self._current and self._current.measured < self._current.reached:
+            self._measures.add(self._current.unmeasured())
         return self._measures
 
     def _carry_out(self, tick: int) -> None:
@@ -269,7 +273,7 @@ class Society:
         self.world.join(name)
 
 
-class _Cast:
+class _OpenStretch:
     """The same robots in an unchanged world, and their events as far as they are still held."""
 
     def __init__(self, world: World, minds: Mapping[str, AnyMind]) -> None:

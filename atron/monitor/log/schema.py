@@ -27,7 +27,7 @@ class Touched(TypedDict):
     amount: NotRequired[Number]
 
 
-class Befell(TypedDict):
+class OfRobot(TypedDict):
     event: Literal["gave", "joined", "absent", "returned", "removed"]
     robot: str
     village: NotRequired[str]
@@ -54,7 +54,7 @@ class Other(TypedDict):
     amount: NotRequired[Number]
 
 
-Known = Annotated[Said | Touched | Befell | Changed, Field(discriminator="event")]
+Known = Annotated[Said | Touched | OfRobot | Changed, Field(discriminator="event")]
 
 
 class Tick(TypedDict):
