@@ -42,6 +42,8 @@ class DangerSettings(Settings):
     """The ticks for which the place of a single cry is shunned."""
     known_cries: Amount = 15.0
     """After so many double cries in known words, one in an unknown word is an alarm too."""
+    youth: Amount = 20_000.0
+    """Until this age it goes to see all the same, and so learns the word."""
     trust_rate: Level = 0.03
     """How fast trust follows from what came of a cry, a call or a meeting."""
     carefree: Level = 0.72

@@ -2,12 +2,12 @@
 
 from atron.base.jit import kernel
 from atron.protocol.senses import Felt, Sign
-from atron.robot.mind.hearsay import first_cry, keep_cry, overhear, wonder
+from atron.robot.mind.hearsay import cause_of, first_cry, keep_cry, overhear, wonder
 from atron.robot.mind.rules import steps
 from atron.robot.mind.rules.declarations import OWN_CORE
 from atron.robot.mind.settings import PackedSettings
 from atron.robot.mind.state import AVOID, CELLS, NONE, State
-from atron.robot.mind.topics import keep_echo
+from atron.robot.mind.topics import KNOWN, PLACED, UNKNOWN, keep_echo
 from atron.robot.mind.world_memory import nearest_core
 
 
@@ -18,13 +18,18 @@ def hear(mind: State, settings: PackedSettings, felt: Felt) -> int:
     understood, meant = NONE, NONE
     for index in range(0 if settings.deaf else felt.n_voices):
         voice = felt.voices[index]
+        first, repeated = first_cry(mind, voice.x, voice.y), voice.what == mind.last_word
+        if first != NONE and repeated:
+            x, y = cause_of(mind, settings, first, voice.x, voice.y)
+            keep_echo(mind, settings, voice.what, x, y, PLACED)
         meaning = interpret(mind, settings, voice)
         mind.last_word, mind.last_meaning = voice.what, meaning
         if meaning == NONE:
             wonder(mind, settings, voice.x, voice.y)
         elif understood == NONE or mind.cores[meaning, AVOID] > mind.cores[meant, AVOID]:
             understood, meant = index, meaning
-        keep_echo(mind, settings, voice, meaning == NONE)
+        sort = UNKNOWN if meaning == NONE else KNOWN
+        keep_echo(mind, settings, voice.what, voice.x, voice.y, sort)
     if understood != NONE and felt.n_voices > 1:
         mind.last_word, mind.last_meaning = felt.voices[understood].what, meant
         if understand(mind, settings, mind.last_word) != meant:

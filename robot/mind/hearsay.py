@@ -40,9 +40,10 @@ def place_hearsay(mind: State, settings: PackedSettings, entry: int, x: float, y
 
 @kernel
 def wonder(mind: State, settings: PackedSettings, x: float, y: float) -> None:
-    """An unknown word draws a robot, unless it comes as the many cries that it has known came."""
+    """An unknown word draws a robot, unless it is grown up and knows a double cry for an alarm."""
     first = first_cry(mind, x, y)
-    if first != NONE and mind.cries_placed >= settings.known_cries:
+    wise = mind.cries_placed >= settings.known_cries and mind.age > settings.youth
+    if first != NONE and wise:
         mind.traces[locate(mind, settings, first, NONE, x, y)].urge = -1.0
         lure = trace_near(mind, NONE, False, x, y, REPEAT)
         if lure != NONE and mind.traces[lure].urge > 0:
@@ -58,11 +59,19 @@ def locate(
     mind: State, settings: PackedSettings, first: int, entry: int, x: float, y: float
 ) -> int:
     """The trace for a cry that has been repeated at (x, y)."""
-    cry = mind.cries[first]
-    cry.time = LONG_AGO
-    lead = (settings.lead * mind.sight + settings.recoil) / apart(x, y, cry.x, cry.y)
-    x, y = cry.x + lead * (cry.x - x), cry.y + lead * (cry.y - y)
+    mind.cries[first].time = LONG_AGO
+    x, y = cause_of(mind, settings, first, x, y)
     return place_danger(mind, settings, entry, x, y)
+
+
+@kernel
+def cause_of(
+    mind: State, settings: PackedSettings, first: int, x: float, y: float
+) -> tuple[float, float]:
+    """The place that the crier has started back from."""
+    cry = mind.cries[first]
+    lead = (settings.lead * mind.sight + settings.recoil) / apart(x, y, cry.x, cry.y)
+    return cry.x + lead * (cry.x - x), cry.y + lead * (cry.y - y)
 
 
 @kernel

@@ -26,7 +26,7 @@ def live(mind: State, settings: PackedSettings, felt: Felt) -> tuple[float, floa
     minded = settle(mind, settings, felt, seen, voice)
 
     if settings.learning:
-        learn_words(mind, settings)
+        learn_words(mind, settings, seen != NONE)
         learn_ground(mind, felt)
         learn_spots(mind, felt)
         learn_way(mind, settings, felt)

@@ -45,6 +45,7 @@ def _mind_1_to_2(parts: dict[str, Any]) -> dict[str, Any]:
     new = {name: np.asarray(value).tobytes() for name, value in _NEW_IN_VERSION_2.items()}
     new["traces"] = _widened(parts["state"]["traces"], rows=24, used=42, width=88)
     new["echoes"] = _widened(parts["state"]["echoes"], rows=8, used=32, width=40)
+    new["echoes"] += np.tile([0, 0, -1e9, 0, 0], 4).tobytes()  # four more, from long ago
     settings = settings_1_to_2(parts["settings"])
     return {"settings": settings, "state": parts["state"] | new, "own_fields": {}}
 

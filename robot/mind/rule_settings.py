@@ -15,7 +15,7 @@ class MatrixSettings(Settings):
     """η of `matrix` speech for an entry that has been heard often."""
     first_hearings: Amount = 1.5
     """The nth hearing of an entry adds this, over n + 2, to η."""
-    exception_share: Level = 0.27
+    exception_share: Level = 0.24
     """s, the share of each lesson that goes into the entry's exception and not into M."""
     regularity: Level = 0.02
     """The share of that exception that each hearing moves into M."""
@@ -27,7 +27,7 @@ class MatrixSettings(Settings):
     """How hard a bit is pushed to make room. Above 1 it is learnt the other way round."""
     nearness: Level = 0.6
     """How much a word that is one bit away crowds a word, against 1 for the same word."""
-    settling: Span = 12.0
+    settling: Span = 11.0
     """The hearings after which near words crowd an entry's word half as much."""
     room: Span = 9.0
     """The number of named entries from which words are not kept apart, and must be heard well."""

@@ -144,7 +144,7 @@ class MindSettings(
     """The chance of passing on a frightening word."""
     breath: Amount = 4.0
     """The least ticks between two words."""
-    likely_topic: Level = 0.25
+    likely_topic: Level = 0.2
     """A topic less likely than this is not learnt from."""
 
     desire_time: Span = 55.0
@@ -174,7 +174,7 @@ class MindSettings(
     wakefulness: Amount = 200.0
     """The ticks since its last rest after which nightfall sends it home too."""
 
-    hunger: Span = 1400.0
+    hunger: Span = 900.0
     """The ticks without food that double a robot's range."""
     starved: Span = 10.0
     """The most by which want multiplies that range."""
@@ -197,7 +197,7 @@ class MindSettings(
     """The distance between neighbouring places at birth."""
     place_floor: Level = 0.1
     """The least share of `place_rate` that is left in old age."""
-    failure: int = Field(2, ge=0, le=8)
+    failure: int = Field(4, ge=0, le=8)
     """The lived steps that one failed step undoes."""
 
     disposition_rate: Amount = 0.55
@@ -216,13 +216,13 @@ class MindSettings(
     """What a night of undisturbed rest multiplies `home` by."""
     dangerous_night: Span = 0.8
     """What a night with a flight or a hurt multiplies it by."""
-    home_stay: Amount = 50.0
+    home_stay: Amount = 40.0
     """The ticks of a stay at home, for each unit of `home`."""
     flight: Amount = 20.0
     """The least ticks for which it runs when startled, for each unit of `caution`."""
     curiosity_range: Amount = 10.0
     """The distance added to `roaming` by each unit of `curiosity`."""
-    roaming: Amount = 10.0
+    roaming: Amount = 16.0
     """How far from home a fed robot cares to go, before curiosity is added."""
     company_chance: Level = 0.09
     """The chance that a new goal is another robot, times 1 + `company`."""

@@ -38,7 +38,7 @@ HEADINGS = 16
 SIDE = 8  # of the map of places
 PLACES = SIDE * SIDE
 TRACES = 24
-ECHOES = 8
+ECHOES = 12
 CRIES = 4
 
 
@@ -80,7 +80,7 @@ class Echo(Memory):
     """A word whose topic is still open."""
 
     word: int
-    unknown: bool  # It was not understood.
+    sort: int  # topics.py
 
 
 class Cry(Memory):

@@ -1,58 +1,67 @@
 """Topics: a hearer cannot know what a word is about, and guesses from what it sees near the voice.
 
-likelihood = exp(-ticks between sight and voice / topic_time) / (1 + (distance / topic_distance)⁴)
+likelihood = exp(-ticks between sight and voice / span) / (1 + (distance / radius)⁴)
+
+A word is kept as an *echo* until a topic is found. One that is unknown is kept longer. A double cry
+is kept longest, and points at a place, so a thing that was or will be met there is its topic.
 """
 
 import math
 
 from atron.base.jit import kernel
-from atron.protocol.senses import Sign
 from atron.robot.mind.rules import steps
 from atron.robot.mind.settings import PackedSettings
 from atron.robot.mind.state import ECHOES, LONG_AGO, NONE, TRACES, Echo, State
 from atron.robot.mind.traces import apart
 
-TOPIC_SIGHTS = 1.6
+KNOWN, UNKNOWN, PLACED = range(3)  # the sorts of echo
+NEAR_VOICE, NEAR_PLACE = 1.6, 0.8  # radii, in sights
 
 
 @kernel
-def keep_echo(mind: State, settings: PackedSettings, voice: Sign, unknown: bool) -> None:
-    """It takes the place of the same unknown word from about there, or of the echo next to fade."""
+def keep_echo(
+    mind: State, settings: PackedSettings, word: int, x: float, y: float, sort: int
+) -> None:
+    """It takes the place of a lasting one like it from about there, or of the next to fade."""
     slot, soonest = 0, math.inf
     for index in range(ECHOES):
         echo = mind.echoes[index]
-        fades = echo.time + lasts(settings, echo)
-        same = unknown and echo.unknown and echo.word == voice.what
-        if same and apart(voice.x, voice.y, echo.x, echo.y) < mind.sight / 2:
+        fades = echo.time + span(settings, echo)
+        alike = KNOWN != sort == echo.sort and echo.word == word
+        if alike and apart(x, y, echo.x, echo.y) < mind.sight / 2:
             fades = -math.inf
         if fades < soonest:
             slot, soonest = index, fades
     echo = mind.echoes[slot]
-    echo.word, echo.x, echo.y, echo.time = voice.what, voice.x, voice.y, mind.age
-    echo.unknown = unknown
+    echo.word, echo.x, echo.y, echo.time, echo.sort = word, x, y, mind.age, sort
 
 
 @kernel
-def lasts(settings: PackedSettings, echo: Echo) -> float:
+def span(settings: PackedSettings, echo: Echo) -> float:
     """The ticks for which its topic is looked for."""
-    return (settings.puzzle_time if echo.unknown else settings.topic_time) * settings.hindsight
+    if not settings.hindsight:
+        return 0.0
+    if echo.sort == PLACED:
+        return 2 * settings.dread_time
+    return settings.puzzle_time if echo.sort == UNKNOWN else settings.topic_time
 
 
 @kernel
-def learn_words(mind: State, settings: PackedSettings) -> None:
-    """Take as a word's topic the thing seen nearest its speaker, a little before or after it."""
-    topic_distance = settings.topic_distance or TOPIC_SIGHTS * max(mind.sight, 1.0)
-    for slot in range(ECHOES):
-        echo = mind.echoes[slot]
-        if mind.age - echo.time > lasts(settings, echo):
+def learn_words(mind: State, settings: PackedSettings, seeing: bool) -> None:
+    """Give each echo its likeliest topic, if it has one. Only a sight can bring an old echo one."""
+    near_voice = settings.topic_distance or NEAR_VOICE * max(mind.sight, 1.0)
+    for echo in mind.echoes:
+        ticks = span(settings, echo)
+        if mind.age - echo.time > (ticks if seeing else 0.0):
             continue
+        radius = NEAR_PLACE * max(mind.sight, 1.0) if echo.sort == PLACED else near_voice
         topic, likeliest = NONE, settings.likely_topic
         for index in range(TRACES):
             trace = mind.traces[index]
             lapse = abs(trace.time - echo.time)
-            if trace.seen and lapse <= 2 * lasts(settings, echo):
-                remoteness = apart(trace.x, trace.y, echo.x, echo.y) / topic_distance
-                likely = math.exp(-lapse / max(lasts(settings, echo), 1.0)) / (1 + remoteness**4)
+            if trace.seen and lapse <= 2 * ticks and (echo.sort != PLACED or trace.urge < 0):
+                remoteness = apart(trace.x, trace.y, echo.x, echo.y) / radius
+                likely = math.exp(-lapse / max(ticks, 1.0)) / (1 + remoteness**4)
                 if likely > likeliest:
                     topic, likeliest = index, likely
         if topic != NONE:
