@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import itertools
 import os
 import struct
 import time
@@ -70,19 +71,36 @@ def _checksum(version: int, body: bytes) -> int:
 @contextlib.contextmanager
 def writing_whole(path: Path, mode: int = 0o600) -> Iterator[BinaryIO]:
     """A file that replaces `path` once all of it is on the disk, and on an error does not."""
-    draft = path.with_name(f".{path.name[-50:]}.new")  # A name has at most 255 bytes.
     try:
-        with open(draft, "wb", opener=partial(os.open, mode=mode)) as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except BaseException as error:
-        with contextlib.suppress(OSError):
-            draft.unlink()
-        if isinstance(error, OSError):
-            raise AtronError(f"cannot write {path}: {error.strerror}.") from None
-        raise
+        with _draft_of(path, mode) as (draft, file):
+            try:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+                draft.replace(path)
+            except BaseException:
+                with contextlib.suppress(OSError):
+                    draft.unlink()
+                raise
+    except OSError as error:
+        raise AtronError(f"cannot write {path}: {error.strerror}.") from None
+
+
+@contextlib.contextmanager
+def _draft_of(path: Path, mode: int) -> Iterator[tuple[Path, BinaryIO]]:
+    """The first that no other writer has locked. So those of killed writers do not pile up."""
+    for number in itertools.count():
+        draft = path.with_name(f".{number}.{path.name[-50:]}.new")  # A name has at most 255 bytes.
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT, mode), "wb") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                if not os.path.samestat(os.fstat(file.fileno()), draft.stat()):
+                    continue  # Its writer has just finished.
+            except (BlockingIOError, FileNotFoundError):
+                continue
+            file.truncate()
+            yield draft, file
+            return
 
 
 def write_whole(path: Path, content: bytes, mode: int = 0o600) -> None:
