@@ -9,6 +9,7 @@ import numba.extending
 
 from atron.base.kernel_cache import KernelCache
 from atron.base.kernel_digest import digest
+from atron.base.kernel_interrupt import ctrl_c_between_passes
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -52,6 +53,7 @@ def kernel(
         if compiled is None:  # Most kernels are only ever called by others.
             dispatcher = numba.njit(nogil=True, **options)(function)
             dispatcher._cache = KernelCache(call)
+            dispatcher.compile = ctrl_c_between_passes()(dispatcher.compile)
             compiled = dispatcher
         return compiled(*arguments)
 

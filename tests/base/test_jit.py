@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import signal
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -9,6 +10,7 @@ from types import SimpleNamespace
 import numba
 import numpy as np
 import pytest
+from llvmlite.binding import ExecutionEngine
 from numba.core import event
 
 from atron.base import kernel_cache, kernel_digest
@@ -179,7 +181,7 @@ def test_code_kept_apart_is_not_loaded_by_others_but_may_use_theirs(project, mon
     assert len(list(apart.iterdir())) == len(list(project.cache.glob("*.kernel"))) == 1
 
 
-def test_bounds_are_checked_on_request_and_have_files_of_their_own(project, monkeypatch):
+def test_bounds_are_checked_on_request_and_have_files_of_their_own(project):
     def third(numbers):
         return numbers[2]
 
@@ -190,9 +192,50 @@ def test_bounds_are_checked_on_request_and_have_files_of_their_own(project, monk
     assert calling(kernel(third))(short) == kernel(third)(short) == 2
     with pytest.raises(IndexError):
         calling(kernel(boundscheck=True)(third))(short)
-    monkeypatch.setattr(numba.config, "BOUNDSCHECK", 1)  # as NUMBA_BOUNDSCHECK=1 does
-    with pytest.raises(IndexError):
-        kernel(third)(short)
+
+
+OVERRUN = """
+@kernel(allocates=False, inline=True)
+def read(record, index):
+    return record.pair[index]
+
+@kernel(allocates=False)
+def first(records, index):
+    return read(records[0], index)
+
+try:
+    print(first(np.array([([1, 2], 3)], [("pair", "i8", 2), ("next", "i8")]), 2))
+except IndexError:
+    print("refused")
+"""
+
+
+def test_numba_boundscheck_reaches_every_callee_whatever_the_cache_holds(tmp_path):
+    def overrun(**variables):
+        variables |= {"NUMBA_CACHE_DIR": str(tmp_path)}
+        command = [sys.executable, "-c", IMPORTS + OVERRUN]
+        return subprocess.check_output(command, env=variables, text=True).strip()
+
+    assert [overrun(), overrun(NUMBA_BOUNDSCHECK="1"), overrun()] == ["3", "refused", "3"]
+    assert len(list(tmp_path.glob("*.kernel"))) == 2
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("is_cached", [False, True])
+def test_ctrl_c_inside_llvm_interrupts_and_prints_nothing(project, monkeypatch, is_cached):
+    def interrupted(*arguments):
+        signal.raise_signal(signal.SIGINT)
+        return usual(*arguments)
+
+    if is_cached:
+        project.total()
+    usual = ExecutionEngine._find_module_ptr  # LLVM's callbacks call it.
+    with monkeypatch.context() as patch:
+        patch.setattr(ExecutionEngine, "_find_module_ptr", interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            project.total()
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert project.total()[0] == 112
 
 
 RULES = f"""
