@@ -27,6 +27,7 @@ class FromRobot(Struct, forbid_unknown_fields=True, gc=False):
     position: Position | None = None
     word: Word | None = None
     goodbye: bool | UnsetType = UNSET
+    for_good: bool | UnsetType = UNSET
 
 
 class PerceptMessage(Percept, frozen=True, tag_field="kind", tag="percept", kw_only=True):
@@ -68,6 +69,8 @@ def from_robot(frame: bytes) -> FromRobot:
             raise ValueError("a word comes only with a position")
         if message.goodbye and message.position:
             raise ValueError("a goodbye has no position")
+        if message.for_good and not message.goodbye:
+            raise ValueError("for_good comes only with a goodbye")
     except UNREADABLE as error:
         unpack(frame, LARGEST_FROM_ROBOT)  # A fault of size, form or version is named first.
         raise malformed(error) from None

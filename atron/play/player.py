@@ -50,7 +50,7 @@ class Player:
         with closing(Client(invitation, self)) as client:
             try:
                 client.run(self.stop)
-                client.say_goodbye()
+                client.say_goodbye(for_good=True)  # An absent body would count in the measures.
             except AtronError as error:
                 self.fault, self.stop.yes = str(error), True
 

@@ -65,6 +65,7 @@ class Sessions:
         self.floods = FloodControl()
         self._due_at: defaultdict[int, list[str]] = defaultdict(list)
         self._queued: set[str] = set()  # waiting for a welcome
+        self._gone: set[str] = set()  # the lost ones that take their bodies with them
         self._peers: defaultdict[str, Peer] = defaultdict(Peer)
         self._do, self._world = journal.do, journal.world
         self._run, self._bars = run, bars
@@ -114,6 +115,9 @@ class Sessions:
             if not message.goodbye:
                 return self._unasked(session, name, now, None)
             if peer.session == session:
+                if message.for_good:
+                    self.lost.add(name)
+                    self._gone.add(name)
                 return self.dismiss(name, "you have said goodbye")
         elif asked and message.tick == peer.tick and message.run == self._run:
             peer.percept = b""
@@ -172,6 +176,7 @@ class Sessions:
         """The schedule takes a robot's body away. Its process may wait for a return."""
         self._do("remove", name)
         self.lost.discard(name)
+        self._gone.discard(name)
         self._stop_waiting(name)
         self.queue(name)
 
@@ -185,7 +190,8 @@ class Sessions:
         if not self.lost and not self._queued:
             return ()
         for name in self.lost:
-            self._do("leave", name)
+            self._do("remove" if name in self._gone else "leave", name)
+        self._gone.clear()
         welcomes = []
         # One that is back at once is still absent for a tick, so that the log shows the break.
         for name in self._queued - self.lost:

@@ -51,9 +51,9 @@ class Client:
                 if not session.is_cut_off(now):
                     pulse()
 
-    def say_goodbye(self) -> None:
+    def say_goodbye(self, for_good: bool = False) -> None:
         """Leave the world at once. It waits a moment for the answer, so that the message is out."""
-        self._send_if_able(self._session.goodbye())
+        self._send_if_able(self._session.goodbye(for_good))
         with suppress(zmq.Again, ProtocolError):
             while getattr(to_robot(self._recv()), "code", None) != "absent":
                 pass

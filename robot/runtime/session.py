@@ -78,9 +78,9 @@ class RobotSession:
         waited = now - max(self._silent_since, self._greeted)
         return self._hello(now) if waited >= HELLO_AFTER else None
 
-    def goodbye(self) -> bytes:
-        """For a robot that will not be back soon, so that the world does not wait for it."""
-        return self._envelope(goodbye=True)
+    def goodbye(self, for_good: bool = False) -> bytes:
+        """So that the world does not wait for it. With `for_good`, its body is removed too."""
+        return self._envelope(goodbye=True, **({"for_good": True} if for_good else {}))
 
     def is_cut_off(self, now: float) -> bool:
         return self._silent_since is not None and now > self._silent_since + RECONNECT_AFTER

@@ -91,8 +91,8 @@ class Network:
         """Returns who came and went."""
         self.send(self.sessions.admit(self.now))
         self.send(self.sessions.wake(self.world.step()))
-        events = self.world.record()["events"]
-        return [e["event"] for e in events if e["event"] in ("joined", "absent", "returned")]
+        events, kinds = self.world.record()["events"], ("joined", "absent", "returned", "removed")
+        return [e["event"] for e in events if e["event"] in kinds]
 
     def run(self, ticks):
         comings = []
@@ -188,6 +188,20 @@ def test_nobody_waits_for_a_robot_that_has_said_goodbye_and_only_its_own_process
     assert network.sessions.due == {"a"}
     network.sessions.receive(process.id, "a", process.session.goodbye(), network.now)
     assert (network.sessions.due, network.step()) == (set(), ["absent"])
+
+
+def test_a_goodbye_for_good_removes_the_body_and_the_name_may_join_anew():
+    network = Network()
+    process = network.start("a")
+    network.step()
+    twin = Process(network, "a")
+    network.sessions.receive(twin.id, "a", twin.session.goodbye(for_good=True), network.now)
+    assert network.sessions.lost == set()
+    network.sessions.receive(process.id, "a", process.session.goodbye(for_good=True), network.now)
+    again = network.start("a")
+    assert network.run(2) == ["removed", "joined"]
+    network.sessions.receive(again.id, "a", again.session.goodbye(), network.now)
+    assert network.step() == ["absent"]
 
 
 def test_a_second_process_gives_up_while_the_first_lives():

@@ -95,7 +95,8 @@ def test_a_visit_by_keyboard_and_what_the_player_never_gets(run, url, browser):
         moments = [m for answer in answers[-40:] for m in answer.json().get("moments", ())]
     visit.join()
     run.advance(10)  # Nobody waits for those who have left.
-    assert run.comings("ada") == ["joined", "absent"]
+    assert run.comings("ada") == ["joined", "removed"]
+    assert "ada" not in last(run)["robots"]  # So no measure counts her any longer.
     assert {tuple(moment["percept"]) for moment in moments} == {PerceptMessage.__struct_fields__}
     assert not re.search("chestnut|teacher|west|secret", "".join(texts))
 
