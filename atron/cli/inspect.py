@@ -17,7 +17,7 @@ from typer import Argument, Option
 
 from atron.base.errors import AtronError
 from atron.base.plain_text import masked
-from atron.base.storage import write_whole
+from atron.base.storage import is_occupied, write_whole
 from atron.cli import options
 from atron.mind_view.stored import scenario_around, society_snapshots
 from atron.monitor.measures.lexicon import syllables
@@ -75,7 +75,11 @@ def inspect(
 
 def _snapshots(path: Path, names: list[str]) -> list[Snapshot]:
     if path.suffix != ".society":
-        return [Snapshot.read(path)]
+        if path.name != "snapshot.atron" or not is_occupied(path.parent):
+            return [Snapshot.read(path)]
+        from atron.mind_view.view import View, revive_stock
+
+        return [View(path, revive_stock, scenario_around(path)[0]).present()]
     held = society_snapshots(path)
     for name in set(names) - held.keys():
         raise AtronError(f"{path} holds no robot {name}, only {', '.join(held)}.")

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from atron.base.errors import AtronError
-from atron.base.storage import numbered
+from atron.base.storage import is_occupied, numbered
 from atron.mind_view.follower import Follower, Revive
 from atron.mind_view.own_pictures import pictures
 from atron.protocol.senses import Percept
@@ -46,9 +46,21 @@ class View:
         if self._path != self._home.snapshot:
             self._follower.take(snapshot)
             return {"frame": self._frame() | {"selves": []}, "selves": {}}
-        self._follower.catch_up(beyond_snapshot=False)
+        self._catch_up_if_running()
         frame = self._frame()
         return {"frame": frame, "selves": {key: self.earlier(key) for key in self._selves}}
+
+    def present(self) -> Snapshot:
+        """The snapshot. For a running robot, the one that it would take now."""
+        snapshot, follower = Snapshot.read(self._path), self._follower
+        if self._path != self._home.snapshot or not is_occupied(self._home.folder):
+            return snapshot
+        self._catch_up_if_running()
+        if not (follower.mind or snapshot.kind):
+            return snapshot
+        saved = follower.mind.save() if follower.mind else snapshot.saved
+        now = {"tick": follower.tick, "age": _age(follower), "act": follower.act, "saved": saved}
+        return snapshot.model_copy(update=now)
 
     def earlier(self, key: str) -> dict[str, Any]:
         if key not in self._selves:
@@ -57,6 +69,14 @@ class View:
         other = Follower(self._home, self._revive, self._schedule)
         other.take(snapshot)
         return _inside(other)
+
+    def _catch_up_if_running(self) -> None:
+        """A built-in mind whose user's rule is not loaded cannot be taken beyond its snapshot."""
+        follower = self._follower
+        follower.catch_up(beyond_snapshot=False)
+        assert follower.snapshot
+        if (follower.mind or follower.snapshot.kind) and is_occupied(self._home.folder):
+            follower.catch_up()
 
     def _version(self) -> str:
         return f"{self._follower.tick} {self._follower.snapshots_taken}"
@@ -115,6 +135,10 @@ def _outline(key: str, snapshot: Snapshot) -> dict[str, Any]:
     return place | {"tick": snapshot.tick, "age": snapshot.age, "dispositions": dispositions}
 
 
+def _age(follower: Follower) -> int:
+    return int(follower.mind.state["age"]) if isinstance(follower.mind, Mind) else follower.age
+
+
 def _inside(follower: Follower) -> dict[str, Any]:
     snapshot, mind = follower.snapshot, follower.mind
     assert snapshot
@@ -130,7 +154,7 @@ def _inside(follower: Follower) -> dict[str, Any]:
         "name": snapshot.name,
         "kind": snapshot.kind,
         "tick": follower.tick,
-        "age": int(mind.state["age"]) if isinstance(mind, Mind) else follower.age,
+        "age": _age(follower),
         "mind": stock,
         "own": own,
         "fault": follower.fault,

@@ -38,7 +38,9 @@ def status(folder: RunFolder) -> dict[str, Any]:
             pids["world"], states = world.pid, dict(world.robots)
         with contextlib.suppress(AtronError):
             pids = requests.ask(folder, "pids", patience=5 if world else 1)
-            states |= {name: "absent" for name, pid in pids["robots"].items() if not pid}
+            for name, pid in pids["robots"].items():
+                if not (pid or is_occupied(folder.home(name))):  # It may be started by hand.
+                    states[name] = "absent"
     return {
         "tick": world.tick if world else folder.logged(),
         "running": running,

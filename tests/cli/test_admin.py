@@ -1,16 +1,20 @@
 """`atron status`, `add` and `respawn --from-tick`. tests/runner/test_faults.py has the rest."""
 
+import json
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+import orjson
 import pytest
-from societies import Running, complaint, json_of
+from societies import Running, complaint, json_of, start, until
 
 from atron.monitor.log import Log
+from atron.robot.portrait import portrait
 from atron.robot.snapshot import Snapshot
+from atron.runner import admin
 
 # It loads its code first, since the other user may be unable to read this Python's files.
 STATUS_AS_ANOTHER = """
@@ -36,6 +40,34 @@ def test_a_robot_is_added_without_a_name_and_comes_back_as_an_earlier_self(tmp_p
     (back,) = [r["tick"] for r in records if {"event": "returned", "robot": "r1"} in r["events"]]
     age = Snapshot.read(run.folder.home("r1") / "snapshot.atron").age
     assert age == pytest.approx(1000 + len(records) - back, abs=30)
+
+
+def test_a_killed_robot_that_is_started_by_hand_is_present_and_inspected_as_it_is_now(
+    tmp_path, atron_command
+):
+    with Running(tmp_path / "run", "--robots", 2, "--rate", 200, "--deadline", 60) as run:
+        run.reaches(50)
+        admin.kill(run.folder, "r1")
+        assert run.state("r1") == "absent"
+        by_hand = start("robot", "r1", "--run", run.path)
+        try:
+            until(lambda: run.comings("r1") == ["joined", "absent", "returned"])
+            assert run.state("r1") == "present"
+        finally:
+            by_hand.terminate()
+            by_hand.wait()
+
+        def pause_beyond_snapshot():
+            run.ask("resume")
+            run.advance(100)
+            run.ask("pause")
+            return run.snapshot("r2").tick < run.status()["tick"] - 50
+
+        until(pause_beyond_snapshot)
+        shown = json_of(
+            atron_command("inspect", run.folder.home("r2") / "snapshot.atron", "--json")
+        )
+    assert shown == json.loads(orjson.dumps(portrait(run.snapshot("r2"))))  # taken as it stopped
 
 
 def test_another_users_finished_run_is_stopped(tmp_path, atron_command):
