@@ -14,6 +14,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_sessionstart(session):
+    """Before the whole suite, compile the kernels once. Else each worker would do so."""
+    config = session.config
+    if config.args_source != config.ArgsSource.ARGS and not hasattr(config, "workerinput"):
+        script = "from atron.runner.warm_up import load_kernels; load_kernels(world_too=True)"
+        subprocess.run([sys.executable, "-P", "-c", script], check=True)
+
+
 @pytest.fixture(scope="session")
 def missing():
     """Call with the reason when a tool is absent: a skip for users, a failure in CI."""

@@ -117,7 +117,7 @@ def test_a_file_written_by_the_first_release_keeps_every_value():
 
 
 class Tuned(Settings):
-    boldness: float = Field(0.5, le=1)
+    daring: float = Field(0.5, le=1)
     """How bold."""
 
 
@@ -126,14 +126,14 @@ RULE = ValuationRule(appraise=lambda mind, settings, entry, feeling: feeling, se
 
 def test_a_rules_settings_are_in_the_written_scenario_and_its_schema(read, monkeypatch):
     monkeypatch.setitem(sys.modules, "own_rules", SimpleNamespace(rule=RULE))
-    own = {"mind.valuation": "own_rules:rule", "mind.boldness": 0.25, "mind.own.pace": [1, "a"]}
+    own = {"mind.valuation": "own_rules:rule", "mind.daring": 0.25, "mind.own.pace": [1, "a"]}
     scenario = load_scenario(None, own | {"minds.*": "a:B"})
     text = template(scenario)
-    assert "# How bold.\nboldness = 0.25" in text
+    assert "# How bold.\ndaring = 0.25" in text
     assert read(text) == scenario
     jsonschema.validate(tomllib.loads(text), schema(scenario))
-    for mind, rules in ({"boldness": 2}, scenario), ({"boldness": 1}, None):
-        with pytest.raises(jsonschema.ValidationError, match="boldness"):
+    for mind, rules in ({"daring": 2}, scenario), ({"daring": 1}, None):
+        with pytest.raises(jsonschema.ValidationError, match="daring"):
             jsonschema.validate({"mind": mind}, schema(rules))
 
 

@@ -61,7 +61,7 @@ def confine(
         *((f"/dev/{device}", READ | WRITE) for device in ("null", "zero", "random", "urandom")),
         *((str(folder), MANAGE_FILES) for folder in writable),
         *([(str(sockets), CONNECT)] if sockets else []),
-        *([(path, READ | WRITE | landlock.TRUNCATE)] if (path := pulse()) else []),
+        *([(file, READ | WRITE | landlock.TRUNCATE)] if (file := pulse()) else []),
     ]
     landlock.keep_only(grants, abi)
     seccomp.restrict(guard_truncation=abi < landlock.TRUNCATION_SINCE)
