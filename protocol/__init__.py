@@ -1,1 +1,1 @@
-"""What world, robots and monitors say to each other. Imports nothing else of Atron."""
+"""What world, robots and monitors say to each other."""
