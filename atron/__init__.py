@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from atron.lab.experiments import experiment
     from atron.lab.sweeps.sweep import sweep
     from atron.monitor.tables import tables
-    from atron.runner.launcher import Result, fork, resume, run
+    from atron.runner.launcher import fork, resume, run
+    from atron.runner.result import Result
     from atron.runner.society import society
 
 __all__ = [
@@ -32,7 +33,7 @@ __all__ = [
 # Each name is loaded when it is first used, so that a robot's process loads only a robot.
 _HOMES = {
     "AtronError": "atron.base.errors",
-    "Result": "atron.runner.launcher",
+    "Result": "atron.runner.result",
     "compare": "atron.lab.comparison",
     "experiment": "atron.lab.experiments",
     "fork": "atron.runner.launcher",

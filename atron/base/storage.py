@@ -91,7 +91,7 @@ def _draft_of(path: Path, mode: int) -> Iterator[tuple[Path, BinaryIO]]:
     """The first that no other writer has locked. So those of killed writers do not pile up."""
     for number in itertools.count():
         draft = path.with_name(f".{number}.{path.name[-50:]}.new")  # A name has at most 255 bytes.
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT, mode), "wb") as file:
+        with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT, mode), "wb") as file:
             try:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 if not os.path.samestat(os.fstat(file.fileno()), draft.stat()):

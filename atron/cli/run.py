@@ -13,6 +13,7 @@ from atron.base.process import say
 from atron.cli import options
 from atron.runner import launcher
 from atron.runner.defaults import RESTARTS
+from atron.runner.result import Result, RobotsLostError, Stopped
 
 _STOPPED = "Stopped. `atron resume {}` goes on."
 
@@ -71,7 +72,7 @@ def fork(
     _show(partial(start, ticks=ticks, rate=rate, port=port), as_json)
 
 
-def _show(start: Callable[..., launcher.Result], as_json: bool) -> None:
+def _show(start: Callable[..., Result], as_json: bool) -> None:
     """The run's progress, and then its summary."""
     ends: list[int | None] = []
 
@@ -94,9 +95,9 @@ def _show(start: Callable[..., launcher.Result], as_json: bool) -> None:
     try:
         result, code = start(progress=progress), 0
         last_words = "" if ends[0] is not None else _STOPPED.format(result.folder)
-    except launcher.Stopped as stop:
+    except Stopped as stop:
         result, code, last_words = stop.result, 130, _STOPPED.format(stop.result.folder)
-    except launcher.RobotsLostError as error:
+    except RobotsLostError as error:
         result, code, last_words = error.result, 1, f"atron: {error}"
     if as_json:
         print(json.dumps(result.summary))

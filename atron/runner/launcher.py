@@ -4,59 +4,19 @@ Each starts the supervisor before it imports the rest, so that the two load thei
 """
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from atron.base.errors import AtronError
-from atron.base.process import say
 from atron.runner.defaults import RESTARTS
+from atron.runner.result import Progress, Result, Values
 from atron.runner.supervisor.handle import SupervisorHandle
 
 if TYPE_CHECKING:
-    from atron.monitor.log import Log
     from atron.scenario import Scenario
 
 Folder = str | os.PathLike[str]
-Values = Mapping[str, Any] | Sequence[str]  # by dotted keys, or as KEY=VALUE
-# It is entered with the run's folder and last tick, and gives what is told of each new tick.
-Progress = Callable[[Path, int | None], AbstractContextManager[Callable[[int], None]]]
-
-
-@dataclass(frozen=True)
-class Result:
-    folder: Path
-    summary: dict[str, Any]
-    """The measures of the whole run so far, as `atron run --json` prints them."""
-    absent: list[str]
-    """The robots that were ever absent. With any, the seed alone no longer fixes the run."""
-
-    def warn(self) -> None:
-        if self.absent:
-            names = ", ".join(self.absent[:8]) + (" and more" if self.absent[8:] else "")
-            say(f"Absent for some ticks: {names}. The seed alone will not repeat this run.")
-
-    @property
-    def log(self) -> "Log":
-        from atron.monitor.log import Log
-
-        return Log(self.folder)
-
-
-class Stopped(KeyboardInterrupt):
-    """Ctrl-C or SIGTERM has come before the last tick. It must also end a loop over many runs."""
-
-    def __init__(self, result: Result) -> None:
-        super().__init__(result)
-        self.result = result
-
-
-class RobotsLostError(AtronError):
-    """The run has reached its last tick, but without robots that a fault took from it."""
-
-    result: Result
 
 
 def _no_progress(*_: object) -> AbstractContextManager[Callable[[int], None]]:

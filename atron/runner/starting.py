@@ -17,8 +17,8 @@ from atron.monitor.measures.summary import Measures
 from atron.protocol.names import natural
 from atron.runner.defaults import MOST_PROCESSES
 from atron.runner.interrupting import Stuck
-from atron.runner.launcher import Progress, Result, RobotsLostError, Stopped, Values
 from atron.runner.plan import Plan, check_ticks
+from atron.runner.result import Progress, Result, RobotsLostError, Stopped, Values
 from atron.runner.run_folder import RunConfig, RunFolder
 from atron.runner.run_log import LogReader, prepare_log
 from atron.runner.run_scenario import RunScenario

@@ -9,8 +9,8 @@ import random
 from numpy import mean
 
 from atron.lab.experiments import HIGHER, LOWER, Arms, Case, Experiment, Figure, at_least
-from atron.lab.experiments.behaviour.harm import HARM
 from atron.lab.experiments.case import Changes, Life
+from atron.lab.experiments.harm import HARM
 from atron.lab.experiments.minds import minds_of
 from atron.lab.experiments.observation import average, observe
 from atron.lab.experiments.worlds import ALL_LOOKS, WITHOUT_W, unseen_looks

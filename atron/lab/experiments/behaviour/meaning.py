@@ -9,8 +9,8 @@ import math
 from numpy import mean
 
 from atron.lab.experiments import LOWER, Arms, Case, Experiment, Figure, at_least, at_most
-from atron.lab.experiments.behaviour.harm import HARM, harm, less_harm
 from atron.lab.experiments.case import Changes
+from atron.lab.experiments.harm import HARM, harm, less_harm
 from atron.lab.experiments.observation import average, observe
 from atron.lab.experiments.speech.words import SCORE, language
 from atron.lab.experiments.worlds import RANDOM_WALKERS, random_looks

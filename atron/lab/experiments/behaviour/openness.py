@@ -8,8 +8,8 @@ import numpy as np
 from numpy import mean
 
 from atron.lab.experiments import HIGHER, Arms, Case, Experiment, Figure, at_least, at_most
-from atron.lab.experiments.behaviour.harm import HARM, HURTS, harm
 from atron.lab.experiments.case import Changes, Life
+from atron.lab.experiments.harm import HARM, HURTS, harm
 from atron.lab.experiments.minds import minds_of
 from atron.lab.experiments.observation import average, observe
 from atron.lab.statistics import difference, geometric

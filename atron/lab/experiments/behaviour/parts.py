@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from atron.lab.experiments import HIGHER, LOWER, Arms, Case, Experiment, Figure
-from atron.lab.experiments.behaviour.harm import HARM
 from atron.lab.experiments.case import Changes, Life
+from atron.lab.experiments.harm import HARM
 from atron.lab.experiments.minds import log_dispositions, minds_of
 from atron.lab.experiments.speech.words import usage
 from atron.lab.experiments.worlds import WITHOUT_W, looks_of

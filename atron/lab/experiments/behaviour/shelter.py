@@ -8,8 +8,8 @@ import numpy as np
 from numpy import mean
 
 from atron.lab.experiments import HIGHER, Arms, Case, Experiment, Figure
-from atron.lab.experiments.behaviour.harm import harm, less_harm
 from atron.lab.experiments.case import Changes
+from atron.lab.experiments.harm import harm, less_harm
 from atron.lab.experiments.observation import Observation, along, average, observe
 from atron.lab.statistics import difference
 

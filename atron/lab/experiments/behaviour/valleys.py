@@ -2,8 +2,8 @@
 
 from atron.lab.experiments import Arms, Case, Experiment, Figure
 from atron.lab.experiments.behaviour.generalisation import RIGHT, lawful, right_stances
-from atron.lab.experiments.behaviour.harm import HARM
 from atron.lab.experiments.case import Changes
+from atron.lab.experiments.harm import HARM
 from atron.lab.statistics import difference, geometric
 
 SOURCE = {"mind.valleys": "source"}

@@ -1,8 +1,8 @@
 """Hearing each other lowers harm per food, whatever the words are about."""
 
-from atron.lab.experiments.behaviour.harm import HARM, harm, less_harm
 from atron.lab.experiments.case import Case
 from atron.lab.experiments.design import LOWER, Arms, Experiment, Figure, at_most
+from atron.lab.experiments.harm import HARM, harm, less_harm
 from atron.lab.statistics import geometric, share_higher
 
 

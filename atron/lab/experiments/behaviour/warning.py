@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from atron.lab.experiments.behaviour.harm import ERROR, HARM, harm, less_harm, share_clearly_worse
 from atron.lab.experiments.case import Case
 from atron.lab.experiments.design import HIGHER, Arms, Experiment, Figure, at_most
+from atron.lab.experiments.harm import ERROR, HARM, harm, less_harm, share_clearly_worse
 from atron.lab.experiments.observation import Observation, average, observe
 from atron.lab.statistics import difference, geometric, share_higher
 

@@ -3,8 +3,8 @@
 from numpy import mean, median
 
 from atron.lab.experiments import HIGHER, Arms, Case, Experiment, Figure, at_least
-from atron.lab.experiments.behaviour.harm import HARM
 from atron.lab.experiments.case import Changes
+from atron.lab.experiments.harm import HARM
 from atron.lab.experiments.speech.words import AGREEMENT, SCORE, WORDS, language
 from atron.lab.experiments.worlds import CONTRAST, random_kinds
 from atron.lab.statistics import difference, geometric

@@ -3,8 +3,8 @@
 from numpy import mean, median
 
 from atron.lab.experiments import HIGHER, LOWER, Arms, Case, Experiment, Figure, at_least
-from atron.lab.experiments.behaviour.harm import HARM
 from atron.lab.experiments.case import Life
+from atron.lab.experiments.harm import HARM
 from atron.lab.experiments.minds import minds_of
 from atron.lab.experiments.observation import average
 from atron.lab.experiments.speech.words import AGREEMENT, SCORE, bits_apart, language
