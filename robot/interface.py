@@ -8,12 +8,12 @@ import sys
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
-from atron.base.errors import AtronError
+from atron.base.errors import AtronError, explained
 from atron.base.rng import seed_for
 from atron.protocol.senses import Act, Percept, Senses
-from atron.robot.mind.mind import Mind, society_settings
+from atron.robot.mind.mind import Mind, born_with
 from atron.robot.mind.records import records_for
-from atron.robot.mind.settings import MOST_DRIFT, MindSettings
+from atron.robot.mind.settings import MindSettings
 
 
 @runtime_checkable
@@ -33,11 +33,8 @@ def create_mind(name: str, seed: int, settings: MindSettings, kind: str | None =
     if kind is None:
         return Mind(own_seed, settings)
     found = find_class(kind)
-    outer = society_settings.set(settings)
-    try:
+    with born_with(settings):
         return found(own_seed, **_own_settings(found, settings))  # type: ignore[call-arg]
-    finally:
-        society_settings.reset(outer)
 
 
 def check_user_code(settings: MindSettings, *kinds: str) -> None:
@@ -76,8 +73,9 @@ def find_minds(*kinds: str) -> None:
 def find_class(kind: str) -> type[AnyMind]:
     try:
         found = pkgutil.resolve_name(kind)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise AtronError(f"cannot load the mind {kind!r}: {error}") from None
+    except Exception as error:
+        cause = explained(error, kind.partition(":")[0])
+        raise AtronError(f"cannot load the mind {kind!r}: {cause}") from None
     if not (isinstance(found, type) and issubclass(found, AnyMind)):
         raise AtronError(f"the mind {kind!r} must be a class with methods step, save and load")
     try:
@@ -95,8 +93,6 @@ def plain(act: Act) -> Act:
 
 def restore(mind: AnyMind, saved: bytes, drift: float = 0.0) -> None:
     """Bring a mind back into a world that has moved on. `load` alone is for an exact resume."""
-    if not 0 <= drift <= MOST_DRIFT:
-        raise AtronError(f"drift must be from 0 to {MOST_DRIFT:g}, not {drift}")
     if drift and not isinstance(mind, Mind):
         raise AtronError("drift applies to the built-in mind only")
     mind.load(saved)

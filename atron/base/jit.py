@@ -13,11 +13,6 @@ from atron.base.kernel_interrupt import ctrl_c_between_passes
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# One element of a structured array. Kernels read and write its fields as attributes.
-Record = Any
-# An array of one record. Python hands a kernel these: numba takes 10 µs to receive a bare record.
-Cell = Any
-
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 

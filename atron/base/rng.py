@@ -5,10 +5,17 @@ The whole state is the field `chance` of the owner's record, so it is saved with
 
 import hashlib
 import math
+from typing import Protocol
 
 import numpy as np
 
-from atron.base.jit import Record, kernel
+from atron.base.jit import kernel
+
+
+class Owner(Protocol):
+    """A record that has random numbers of its own."""
+
+    chance: np.uint64
 
 
 def seed_for(seed: int, label: str) -> int:
@@ -25,13 +32,13 @@ def scatter(number: np.uint64) -> np.uint64:
 
 
 @kernel
-def uniform(owner: Record) -> float:
+def uniform(owner: Owner) -> float:
     """A number in [0, 1)."""
     owner.chance += np.uint64(0x9E3779B97F4A7C15)
     return float(scatter(owner.chance) >> np.uint64(11)) / 2.0**53
 
 
 @kernel
-def jitter(owner: Record) -> float:
+def jitter(owner: Owner) -> float:
     """A number with mean 0 and variance 1."""
     return (uniform(owner) - 0.5) * math.sqrt(12.0)

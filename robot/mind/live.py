@@ -1,6 +1,7 @@
 """One waking moment of the built-in mind."""
 
-from atron.base.jit import Cell, kernel
+from atron.base.jit import kernel
+from atron.base.records import Rows
 from atron.protocol.senses import FARTHEST, Felt
 from atron.robot.mind.choice import choose
 from atron.robot.mind.company import watch_others
@@ -42,6 +43,8 @@ def live(mind: State, settings: PackedSettings, felt: Felt) -> tuple[float, floa
 
 
 @kernel(allocates=False)
-def live_alone(own: Cell, given: Cell, sensed: Cell) -> tuple[float, float, int]:
+def live_alone(
+    own: Rows[State], given: Rows[PackedSettings], sensed: Rows[Felt]
+) -> tuple[float, float, int]:
     """`live` for a caller in Python, which hands over arrays of one record."""
     return live(own[0], given[0], sensed[0])

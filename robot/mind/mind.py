@@ -1,7 +1,8 @@
 """The built-in mind as a state machine: percept in, act out. It does no I/O."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cached_property
 from typing import Any, Self
@@ -19,8 +20,8 @@ from atron.robot.mind.live import live, live_alone
 from atron.robot.mind.questions import ENTRY, MEANING, VALLEY, WORD, ask
 from atron.robot.mind.records import MIND, records_for
 from atron.robot.mind.saved import parts_of, unpack
-from atron.robot.mind.settings import MindSettings
-from atron.robot.mind.state import APPROACH, AVOID, CALM, CELLS, LONG_AGO, NONE, check
+from atron.robot.mind.settings import MOST_DRIFT, MindSettings
+from atron.robot.mind.state import APPROACH, AVOID, CALM, CELLS, DISPOSITIONS, LONG_AGO, NONE, check
 
 __all__ = ["Mind", "live"]
 
@@ -28,7 +29,16 @@ BIRTH_WEIGHTS = 0.01  # the spread of W at birth: enough to make first stances d
 BIRTH_VOICE = 0.1  # that of M, which gives the first babble
 
 # The `mind` table of the society that is making a mind. So a subclass gets it however it is made.
-society_settings: ContextVar[MindSettings] = ContextVar("society_settings")
+_society_settings: ContextVar[MindSettings] = ContextVar("society_settings")
+
+
+@contextmanager
+def born_with(settings: MindSettings) -> Iterator[None]:
+    outer = _society_settings.set(settings)
+    try:
+        yield
+    finally:
+        _society_settings.reset(outer)
 
 
 class Mind:
@@ -38,7 +48,7 @@ class Mind:
     """
 
     def __init__(self, seed: int, settings: MindSettings | None = None) -> None:
-        self._take(settings or society_settings.get(None) or MindSettings())
+        self._take(settings or _society_settings.get(None) or MindSettings())
         random = np.random.default_rng(seed)
         leanings = random.normal(0, BIRTH_WEIGHTS, (CELLS, CELLS))
         self.state["chance"] = random.integers(2**63)
@@ -59,9 +69,8 @@ class Mind:
         return type(self) is Mind
 
     def step(self, percept: Percept) -> Act:
-        if (
-            type(percept) is not PerceptMessage
-        ):  # That was checked on receipt; kernels check no index.
+        # Kernels check no index. A message was checked on receipt.
+        if type(percept) is not PerceptMessage:
             percept = _checked(percept)
         self._senses.write(percept)
         return Act(*self.respond(self._senses))
@@ -104,6 +113,8 @@ class Mind:
     def save(self) -> bytes:
         parts = self._parts
         if self.settings.user_rules:
+            if self.packed_settings.tobytes() != self._as_given:
+                raise AtronError("your rule has changed a setting, which it may only read")
             try:
                 check(self.state)
             except ValueError as error:
@@ -126,7 +137,8 @@ class Mind:
         """The mind that was saved, with the settings that it had."""
         settings = unpack(saved).settings
         restoring.require_loaded(*settings.user_rules)
-        mind = cls(0, settings)
+        with born_with(settings):
+            mind = cls(0)
         mind.load(saved)
         return mind
 
@@ -135,6 +147,8 @@ class Mind:
 
         The weights stay exact, unless `drift` asks for noise of that many times their spread.
         """
+        if not 0 <= drift <= MOST_DRIFT:
+            raise AtronError(f"drift must be from 0 to {MOST_DRIFT:g}, not {drift}")
         restoring.disturb(self.state, self.settings.jolt, drift)
 
     def quieten(self) -> None:
@@ -143,6 +157,8 @@ class Mind:
 
     def freeze_dispositions(self, weights: Sequence[float]) -> None:
         """Give it these five dispositions, which no experience moves from now on."""
+        if np.shape(weights) != (len(DISPOSITIONS),) or np.isnan(weights).any():
+            raise AtronError(f"give one number for each of {', '.join(DISPOSITIONS)}")
         self._take(self.settings.changed({"dispositions": False}), self.cell)
         self.state["dispositions"] = np.log(np.clip(weights, LEAST, MOST))
 
@@ -166,6 +182,7 @@ class Mind:
     def _take(self, settings: MindSettings, cell: np.ndarray | None = None) -> None:
         records = records_for(settings)
         self.settings, self.packed_settings, self._senses = settings, records.settings, Senses()
+        self._own_values, self._as_given = records.own_values, records.settings.tobytes()
         self._stock_settings = np.ndarray(1, records.stock_settings, records.settings)
         self._keep_in(np.zeros(1, records.mind) if cell is None else cell)
 
@@ -176,7 +193,7 @@ class Mind:
 
     @cached_property
     def _parts(self) -> dict[str, Any]:
-        return parts_of(self.settings, self.cell)
+        return parts_of(self.settings.model_dump() | self._own_values, self.cell)
 
     def _scratch(self) -> np.ndarray:
         return self.cell.view(np.uint8).copy().view(self.cell.dtype)

@@ -1,6 +1,8 @@
 """The two records that a mind's kernels work on, as they follow from its settings and rules."""
 
 from dataclasses import dataclass
+from functools import cache
+from inspect import get_annotations
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,7 @@ from atron.base.settings import Settings, pack
 from atron.robot.mind.rules import users
 from atron.robot.mind.rules.declarations import Rule
 from atron.robot.mind.rules.steps import STOCK
-from atron.robot.mind.settings import STOCK_RULES, MindSettings
+from atron.robot.mind.settings import STOCK_RULES, MindSettings, PackedSettings
 from atron.robot.mind.state import Shared, State
 
 LARGEST_OWN_STATE = 2**24  # bytes
@@ -55,6 +57,8 @@ class Records:
     settings: np.ndarray
     stock_settings: np.dtype
     """The start of the settings' type. The kernels need no more, as they need no more than MIND."""
+    own_values: dict[str, Any]
+    """Of every setting that a user's rule declares, also where it was left at its default."""
 
 
 def records_for(settings: MindSettings) -> Records:
@@ -62,22 +66,26 @@ def records_for(settings: MindSettings) -> Records:
     rules = users_rules(settings)
     stock = stock_settings(settings)
     if not rules:
-        return Records(MIND, stock, stock.dtype)
+        return Records(MIND, stock, stock.dtype, {})
 
-    own = pack(_own_numbers(settings, rules))
-    packed = np.zeros(1, extended(stock.dtype, {n: f[0] for n, f in _fields(own.dtype).items()}))
-    for part in stock, own:
-        for name in _fields(part.dtype):
-            packed[name] = part[name]
+    table = _own_table(settings, rules)
+    own = {key: np.dtype(field.annotation) for key, field in type(table).model_fields.items()}
+    packed = np.zeros(1, extended(stock.dtype, own))
+    np.ndarray(1, stock.dtype, packed)[:] = stock
+    for key, value in table:
+        try:
+            packed[key] = value
+        except OverflowError:
+            raise AtronError(f"mind.{key} is too large for 64 bits") from None
     state = _own_state(rules)
     mind = extended(MIND, state)
     # A rule sees no field that the kernels use as an index, and no address.
     visible_mind = mind[[*_fields(layout(Shared)), *state]]
-    visible_settings = packed.dtype[[*_numbers(settings), *_fields(own.dtype)]]
+    visible_settings = packed.dtype[[*_numbers(settings), *own]]
     for name, rule in rules.items():
         for step, at in users.addresses(name, rule, visible_mind, visible_settings).items():
             packed[f"{step}_at"] = at
-    return Records(mind, packed, stock.dtype)
+    return Records(mind, packed, stock.dtype, table.model_dump())
 
 
 def stock_settings(settings: MindSettings) -> np.ndarray:
@@ -92,15 +100,20 @@ def users_rules(settings: MindSettings) -> dict[str, Rule]:
 
 def own_settings(rules: dict[str, Rule]) -> type[Settings]:
     """One table with the keys that these rules declare."""
-    declared: dict[str, Any] = {}
+    taken = {*PackedSettings.model_fields, *dir(MindSettings), *dir(np.record)}
     for name, rule in rules.items():
         for key, field in rule.settings.model_fields.items():
-            if key in MindSettings.model_fields or key in declared:
-                raise AtronError(f"{name} declares {key!r}, but mind.{key} exists; rename it")
+            if key in taken:
+                raise AtronError(f"{name} declares the setting {key!r}, a name in use; rename it")
             if field.annotation not in (bool, int, float):
                 raise AtronError(f"{name} declares {key!r}, which must be a bool, int or float")
-            declared[key] = field.annotation, field
-    return create_model("RuleSettings", __base__=Settings, **declared)
+            taken.add(key)
+    return _joined(*(rule.settings for rule in rules.values() if rule.settings.model_fields))
+
+
+@cache
+def _joined(*tables: type[Settings]) -> type[Settings]:
+    return create_model("RuleSettings", __base__=(*tables, Settings))
 
 
 def _numbers(settings: MindSettings) -> dict[str, Any]:
@@ -112,9 +125,10 @@ def _numbers(settings: MindSettings) -> dict[str, Any]:
     return numbers | settings.switches()
 
 
-def _own_numbers(settings: MindSettings, rules: dict[str, Rule]) -> dict[str, Any]:
+def _own_table(settings: MindSettings, rules: dict[str, Rule]) -> Settings:
+    table = own_settings(rules)
     try:
-        return own_settings(rules).check(settings.model_extra or {}).model_dump()
+        return table.check(settings.model_extra or {})
     except AtronError as error:
         raise AtronError(f"mind: {error}") from None
 
@@ -123,14 +137,19 @@ def _own_state(rules: dict[str, Rule]) -> dict[str, np.dtype]:
     state: dict[str, np.dtype] = {}
     for name, rule in rules.items():
         try:
-            declared = _declared(rule.state, but=layout(Shared))
+            kinds = _fields(layout(rule.state))
         except (TypeError, ValueError, NameError) as error:
             raise AtronError(f"the state of {name} cannot be laid out: {error}") from None
+        classes = (each for each in reversed(rule.state.__mro__) if each is not Shared)
+        declared = {field: kinds[field][0] for each in classes for field in get_annotations(each)}
         for field, kind in declared.items():
-            if field in _fields(MIND) or field in state:
-                raise AtronError(f"{name} declares the field {field!r}, which exists; rename it")
-            if kind.base.kind not in "biuf":
+            # In plain Python a record's own attribute, such as `size`, would hide the field.
+            if field in _fields(MIND) or field in state or hasattr(np.record, field):
+                raise AtronError(f"{name} declares the field {field!r}, a name in use; rename it")
+            if kind.base.kind not in "biuf" or not kind.itemsize:
                 raise AtronError(f"the field {field!r} of {name} must hold numbers")
+            if np.any(getattr(rule.state, field, 0)):
+                raise AtronError(f"the field {field!r} of {name} is 0 at birth, and takes no value")
         state |= declared
     if sum(kind.itemsize for kind in state.values()) > LARGEST_OWN_STATE:
         raise AtronError(f"the state of your rules takes more than {LARGEST_OWN_STATE:,} bytes")

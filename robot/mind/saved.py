@@ -7,6 +7,7 @@ import numpy as np
 
 from atron.base.errors import AtronError
 from atron.base.records import column_views, from_columns
+from atron.protocol.senses import WORDS
 from atron.robot.mind.migrations import SAVED_MIND
 from atron.robot.mind.records import MIND, extended
 from atron.robot.mind.settings import MindSettings
@@ -20,12 +21,12 @@ class Saved(NamedTuple):
     """Of each entry, under a user's speech rule. So it can be shown without that rule's code."""
 
 
-def parts_of(settings: MindSettings, cell: np.ndarray) -> dict[str, Any]:
+def parts_of(settings: dict[str, Any], cell: np.ndarray) -> dict[str, Any]:
     """What is saved. The columns are views, and so stay up to date."""
     own = [name for name in cell.dtype.names or () if name not in (MIND.names or ())]
     return {
         "format": SAVED_MIND.current,
-        "settings": settings.model_dump(),
+        "settings": settings,
         "state": column_views(cell),
         "own_fields": {name: [cell.dtype[name].base.str, cell.dtype[name].shape] for name in own},
     }
@@ -41,8 +42,15 @@ def unpack(saved: bytes) -> Saved:
         }
         if any(kind.base.kind not in "biuf" for kind in own.values()):
             raise ValueError("a field holds no numbers")
+        if own.keys() & set(MIND.names or ()):
+            raise ValueError("a rule's field has the name of one of the mind's")
         cell = from_columns(parts["state"], extended(MIND, own)).reshape(1)
         check(cell[0])
-        return Saved(MindSettings.check(parts["settings"]), cell, parts.get("words"))
+        words = parts.get("words")
+        if words is not None and not (
+            len(words) == cell["entries"][0] and set(words) <= set(range(WORDS))
+        ):
+            raise ValueError("its words do not fit its entries")
+        return Saved(MindSettings.check(parts["settings"]), cell, words)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise AtronError(f"this is no saved mind of Atron's ({error})") from None

@@ -15,7 +15,8 @@ from typing import Any
 
 import numpy as np
 
-from atron.base.jit import Cell, kernel
+from atron.base.jit import kernel
+from atron.base.records import Rows
 from atron.protocol.senses import Felt
 from atron.robot.memory.correlation import associate, recall, vote
 from atron.robot.memory.kohonen import nearest, update
@@ -143,7 +144,7 @@ def recall_action(mind: State, settings: PackedSettings) -> None:
     mind.step_y = mind.places[1, mind.place] + stride * south
 
 
-def planned_way(state: Any, settings: Cell) -> list[list[float]]:
+def planned_way(state: Any, settings: Rows[PackedSettings]) -> list[list[float]]:
     """The positions that the robot would walk to in turn, on the way that it is taking now."""
     if state["step_to"] == NONE:
         return []
@@ -155,7 +156,7 @@ def planned_way(state: Any, settings: Cell) -> list[list[float]]:
 
 
 @kernel
-def _next_step(own: Cell, given: Cell) -> tuple[float, float]:
+def _next_step(own: Rows[State], given: Rows[PackedSettings]) -> tuple[float, float]:
     mind = own[0]
     mind.place, mind.step_to = mind.step_to, NONE
     return way_to(mind, given[0], mind.goal_x, mind.goal_y)

@@ -13,7 +13,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, register_jitable
 
-from atron.base.errors import AtronError
+from atron.base.errors import AtronError, explained
 from atron.base.jit import kernel
 from atron.protocol.senses import WORDS
 from atron.robot.mind.rules import contrast, growth, hebb, matrix, valleys, valuation
@@ -33,18 +33,24 @@ STOCK: dict[str, Rule] = {
 }
 
 # What a step in plain Python has raised. It cannot pass through machine code, so it waits here.
-raised: list[BaseException] = []
+raised: list[tuple[BaseException, str]] = []  # with the step's module
 
 
 class RuleError(AtronError):
     """A step of a user's rule has failed."""
 
     def __init__(self, fault: str) -> None:
-        cause = raised.pop() if raised else None
+        cause, module = raised.pop() if raised else (None, "")
         if cause and not isinstance(cause, Exception):  # such as Ctrl-C
             raise cause
-        detail = f": {type(cause).__name__}: {cause}" if cause else ""
-        super().__init__(fault + detail)
+        if cause:
+            fault += f": {explained(cause, module)}"
+        elif fault.endswith("failed"):
+            fault += (
+                ": it has used an index out of range, raised an error or returned NaN. "
+                "Without @compiled, an error is shown with its line."
+            )
+        super().__init__(fault)
         self.__cause__ = cause
 
 
@@ -62,11 +68,11 @@ def _call(_: Any, address: Any, mind: Any, settings: Any, a: Any, b: Any, c: Any
 
 @kernel
 def _users(mind: State, settings: PackedSettings, at: float, a: float, b: float, c: float) -> float:
-    entries, mode = mind.entries, mind.mode
+    entries, mode, age = mind.entries, mind.mode, mind.age
     result: float = _call(int(at), mind, settings, a, b, c)
-    if mind.entries != entries or mind.mode != mode:
-        mind.entries, mind.mode = entries, mode
-        raise RuleError("your rule has changed mind.entries or mind.mode, which it may only read")
+    if mind.entries != entries or mind.mode != mode or mind.age != age:
+        mind.entries, mind.mode, mind.age = entries, mode, age
+        raise RuleError("your rule may only read mind.entries, mind.mode and mind.age")
     return result
 
 
@@ -74,7 +80,7 @@ def _users(mind: State, settings: PackedSettings, at: float, a: float, b: float,
 def _users_say(mind: State, settings: PackedSettings, entry: int) -> int:
     word = _users(mind, settings, settings.say_at, float(entry), 0.0, 0.0)
     if math.isnan(word):
-        raise RuleError("`say` of your speech rule failed, by an index out of range or otherwise")
+        raise RuleError("`say` of your speech rule failed")
     if not 0 <= word < WORDS or word % 1:
         raise RuleError("`say` of your speech rule must return a whole number from 0 to 31")
     return int(word)
@@ -84,7 +90,7 @@ def _users_say(mind: State, settings: PackedSettings, entry: int) -> int:
 def _users_hear(mind: State, settings: PackedSettings, word: int) -> int:
     entry = _users(mind, settings, settings.hear_at, float(word), 0.0, 0.0)
     if math.isnan(entry):
-        raise RuleError("`hear` of your speech rule failed, by an index out of range or otherwise")
+        raise RuleError("`hear` of your speech rule failed")
     if entry != OWN_CORE and (not NONE <= entry < mind.entries or entry % 1):
         raise RuleError("`hear` of your speech rule must return an entry of the mind, or NONE")
     return int(entry)
@@ -95,7 +101,7 @@ def _users_learn(
     mind: State, settings: PackedSettings, entry: int, word: int, likely: float
 ) -> None:
     if math.isnan(_users(mind, settings, settings.learn_at, float(entry), float(word), likely)):
-        raise RuleError("`learn` of your speech rule failed, by an index out of range or otherwise")
+        raise RuleError("`learn` of your speech rule failed")
 
 
 @kernel
@@ -103,20 +109,20 @@ def _users_said(mind: State, settings: PackedSettings, entry: int, word: int) ->
     if settings.said_at and math.isnan(
         _users(mind, settings, settings.said_at, float(entry), float(word), 0.0)
     ):
-        raise RuleError("`said` of your speech rule failed, by an index out of range or otherwise")
+        raise RuleError("`said` of your speech rule failed")
 
 
 @kernel
 def _users_deepen(mind: State, settings: PackedSettings, seen: bool, heard: bool) -> None:
     if math.isnan(_users(mind, settings, settings.deepen_at, 1.0 * seen, 1.0 * heard, 0.0)):
-        raise RuleError("`deepen` of your rule failed, by an index out of range or otherwise")
+        raise RuleError("`deepen` of your rule failed")
 
 
 @kernel
 def _users_appraise(mind: State, settings: PackedSettings, entry: int, feeling: float) -> float:
     worth = _users(mind, settings, settings.appraise_at, float(entry), feeling, 0.0)
     if math.isnan(worth):
-        raise RuleError("`appraise` of your rule failed, by an index out of range or otherwise")
+        raise RuleError("`appraise` of your rule failed")
     return worth
 
 
@@ -124,7 +130,7 @@ def _users_appraise(mind: State, settings: PackedSettings, entry: int, feeling: 
 def _users_grow(mind: State, settings: PackedSettings, weight: float, step: float) -> float:
     grown = _users(mind, settings, settings.grow_at, weight, step, 0.0)
     if math.isnan(grown):
-        raise RuleError("`grow` of your rule failed, by an index out of range or otherwise")
+        raise RuleError("`grow` of your rule failed")
     return grown
 
 

@@ -1,7 +1,9 @@
 """A user's rule: finding it, and giving each of its steps an address that kernels can call."""
 
 import ctypes
+import inspect
 import math
+import numbers
 import pkgutil
 from collections.abc import Callable
 from dataclasses import fields
@@ -9,10 +11,11 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.core.errors import NumbaError
+from numba import boolean, float64, int64, types
 from numba.extending import is_jitted
 
-from atron.base.errors import AtronError
+from atron.base.errors import AtronError, explained
+from atron.base.settings import Settings
 from atron.robot.mind.rules.declarations import (
     GrowthRule,
     Rule,
@@ -39,6 +42,16 @@ _ADAPTERS: dict[str, Callable[[Any], Any]] = {
     "appraise": lambda step: lambda m, s, a, b, c: float(step(m, s, int(a), b)),
     "grow": lambda step: lambda m, s, a, b, c: float(step(m, s, a, b)),
 }
+_ARGUMENTS: dict[str, dict[str, Any]] = {
+    "say": {"entry": int64},
+    "hear": {"word": int64},
+    "learn": {"entry": int64, "word": int64, "likely": float64},
+    "said": {"entry": int64, "word": int64},
+    "deepen": {"seen": boolean, "heard": boolean},
+    "appraise": {"entry": int64, "feeling": float64},
+    "grow": {"weight": float64, "step": float64},
+}
+_ANSWERING = "say", "hear", "appraise", "grow"
 STEPS = tuple(_ADAPTERS)
 _CALLBACK = ctypes.CFUNCTYPE(ctypes.c_double, *[ctypes.c_void_p] * 2, *[ctypes.c_double] * 3)
 
@@ -50,35 +63,57 @@ _entry_points: dict[tuple[Any, ...], Any] = {}  # kept for good, since kernels h
 def find_rule(key: str, name: str) -> Rule:
     try:
         found = pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise AtronError(f"cannot load the rule {name!r}: {error}") from None
+    except Exception as error:
+        cause = explained(error, name.partition(":")[0])
+        raise AtronError(f"cannot load the rule {name!r}: {cause}") from None
     if not isinstance(found, SORTS[key]):
         raise AtronError(f"mind.{key} must name a {SORTS[key].__name__}, and {name!r} is none")
+    if not (isinstance(found.settings, type) and issubclass(found.settings, Settings)):
+        raise AtronError(f"`settings` of {name} must be a subclass of Settings")
+    if not isinstance(found.state, type):
+        raise AtronError(f"`state` of {name} must be a class with annotated fields")
+    for step, function in _steps(found).items():
+        arguments = "mind", "settings", *_ARGUMENTS[step]
+        try:
+            inspect.signature(function).bind(*arguments)
+        except (TypeError, ValueError):
+            wanted = ", ".join(arguments)
+            raise AtronError(f"`{step}` of {name} must be a function of ({wanted})") from None
     loaded[name] = found
     return found
+
+
+def _steps(rule: Rule) -> dict[str, Any]:
+    """Without those that may be left out, and are."""
+    steps = (field for field in fields(rule) if field.name in STEPS)
+    return {s.name: getattr(rule, s.name) for s in steps if getattr(rule, s.name) is not s.default}
 
 
 def addresses(name: str, rule: Rule, mind: np.dtype, settings: np.dtype) -> dict[str, int]:
     """Of each step. `mind` and `settings` are the records as the rule sees them."""
     found = {}
-    for step in (field.name for field in fields(rule) if field.name in STEPS):
-        if function := getattr(rule, step):
-            key = function, step, mind, settings
-            if key not in _entry_points:
-                make = _machine_code if is_jitted(function) else _callback
-                try:
-                    _entry_points[key] = make(*key)
-                except (NumbaError, TypeError) as error:
-                    cause = _gist(str(error))
-                    raise AtronError(f"`{step}` of {name} does not compile:\n{cause}") from None
-            found[step] = ctypes.cast(_entry_points[key][0], ctypes.c_void_p).value or 0
+    for step, function in _steps(rule).items():
+        key = function, step, mind, settings
+        if key not in _entry_points:
+            make = _machine_code if is_jitted(function) else _callback
+            try:
+                _entry_points[key] = make(*key)
+            except Exception as error:  # numba's errors have no common base
+                cause = _gist(str(error))
+                raise AtronError(f"`{step}` of {name} does not compile:\n{cause}") from None
+        found[step] = ctypes.cast(_entry_points[key][0], ctypes.c_void_p).value or 0
     return found
 
 
 def _machine_code(function: Any, step: str, mind: np.dtype, settings: np.dtype) -> tuple[Any, Any]:
     records = numba.from_dtype(mind), numba.from_dtype(settings)
-    signature = numba.float64(*records, *[numba.float64] * 3)
+    signature = float64(*records, *[float64] * 3)
     checked = numba.njit(boundscheck=True, error_model="numpy")(function.py_func)
+    declared = (*records, *_ARGUMENTS[step].values())
+    checked.compile(declared)  # By itself, so that an error is told in the user's own lines.
+    answer = checked.nopython_signatures[0].return_type
+    if step in _ANSWERING and not isinstance(answer, types.Integer | types.Float):
+        raise TypeError(f"it must always return a number, not {answer}")
     adapted = numba.njit(signature)(_ADAPTERS[step](checked))
 
     @numba.cfunc(signature)  # type: ignore[untyped-decorator]
@@ -92,13 +127,19 @@ def _machine_code(function: Any, step: str, mind: np.dtype, settings: np.dtype) 
 
 
 def _callback(function: Any, step: str, mind: np.dtype, settings: np.dtype) -> tuple[Any]:
-    adapted = _ADAPTERS[step](function)
+    def answering(*arguments: Any) -> Any:
+        answer = function(*arguments)
+        if not isinstance(answer, numbers.Real):
+            raise TypeError(f"it must return a number, not {answer!r:.40}")
+        return answer
+
+    adapted = _ADAPTERS[step](answering if step in _ANSWERING else function)
 
     def guarded(mind_at: int, settings_at: int, a: float, b: float, c: float) -> Any:
         try:
             return adapted(_record_at(mind_at, mind), _record_at(settings_at, settings), a, b, c)
         except BaseException as error:
-            raised[:] = [error]
+            raised[:] = [(error, getattr(function, "__module__", ""))]
             return math.nan
 
     return (_CALLBACK(guarded),)
