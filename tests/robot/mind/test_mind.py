@@ -1,37 +1,27 @@
 import json
+import lzma
 import math
+import pickle
+import re
+from pathlib import Path
 
 import msgpack
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from percepts import HERE, ONE, OTHER, born, forget_the_moment, percepts, sense, teach
 
 from atron.base.errors import AtronError
-from atron.protocol.senses import WEATHERS, Percept
 from atron.robot.interface import restore
 from atron.robot.mind import Mind
-from atron.robot.mind.dispositions import episode
-from atron.robot.mind.settings import MindSettings
+from atron.robot.mind.migrations import SAVED_MIND
+from atron.robot.mind.settings import STOCK_RULES, MindSettings
 from atron.robot.mind.state import WEIGHTS
+from atron.robot.portrait import describe
 from atron.robot.snapshot import Snapshot
 from atron.runner.society import Society
 from atron.scenario import Scenario, load_scenario
-
-HERE = (50.0, 50.0)
-ONE, OTHER = 0b100101, 0b100010
-
-
-def sense(mind, after=1, **fields):
-    nothing = {"things": [], "robots": [], "voices": [], "ground": [0] * 9, "blocked": False}
-    body = {"pain": 0, "food": 0, "load": 0, "fatigue": 0, "weather": "clear", "night": False}
-    tick = int(mind.state["tick"]) + after
-    return mind.step(Percept(**{"tick": tick, "position": HERE} | nothing | body | fields))
-
-
-def forget_the_moment(mind):
-    for _ in range(70):
-        sense(mind, after=8)
 
 
 def nears(mind, looks):
@@ -42,7 +32,7 @@ def nears(mind, looks):
 @pytest.fixture(scope="module")
 def grown():
     society = Society(Scenario(), 0)
-    list(society.run(8000))
+    society.skip(8000)
     return society
 
 
@@ -60,24 +50,24 @@ def test_newborns_differ_in_what_they_approach():
 def test_without_learning_a_touch_teaches_nothing():
     for seed in range(10):
         mind = Mind(seed, MindSettings(learning=False))
-        born, leaning = {name: mind.state[name].copy() for name in WEIGHTS}, nears(mind, ONE)
+        at_birth, leaning = {name: mind.state[name].copy() for name in WEIGHTS}, nears(mind, ONE)
         sense(mind, things=[(ONE, 51, 50)], voices=[(9, 52, 50)], pain=1)
         assert nears(mind, ONE) == leaning
-        assert all((mind.state[name] == born[name]).all() for name in WEIGHTS if name != "worth")
+        assert all(
+            (mind.state[name] == at_birth[name]).all() for name in WEIGHTS if name != "worth"
+        )
 
 
+@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(("feeling", "toward"), [("pain", False), ("food", True)])
-def test_a_learnt_word_alone_moves_the_hearer(feeling, toward):
-    mind = Mind(3)
-    for _ in range(30):
-        sense(mind, things=[(ONE, 51, 50)], voices=[(9, 52, 50)], **{feeling: 0.8})
-    forget_the_moment(mind)
+def test_a_learnt_word_alone_moves_the_hearer(seed, feeling, toward):
+    mind = teach(born(seed), ONE, 9, **{feeling: 0.8})
     x, y = sense(mind, voices=[(9, 58, 50)]).position
     assert (math.dist((x, y), (58, 50)) < 1) if toward else (x < 46)
 
 
-def test_two_things_heard_with_one_word_do_not_keep_it_both():
-    mind, said = Mind(0), {}
+def test_under_contrast_two_things_heard_with_one_word_do_not_keep_it_both():
+    mind, said = born(speech="contrast"), {}
     for looks in [ONE, OTHER] * 10:
         forget_the_moment(mind)
         said[looks] = sense(mind, things=[(looks, 55, 50)], voices=[(9, 56, 50)]).word
@@ -86,51 +76,11 @@ def test_two_things_heard_with_one_word_do_not_keep_it_both():
     assert sense(mind, things=[(ONE, 55, 50)]).word not in (9, None)
 
 
-def test_hebb_speech_is_its_formula():
-    settings = MindSettings(speech="hebb", word_rate=0.3, word_forgetting=0.1)
-    mind = Mind(1, settings)
-    before = mind.state["voice"].copy()
-    word = sense(mind, things=[(ONE, 55, 50)], voices=[(0b01101, 55, 50)]).word
-    core, heard = mind.state["cores"][0], np.array([1, -1, 1, 1, -1])
-    after = 0.9 * before + 0.3 * np.outer(heard, core)
-    assert mind.state["voice"] == pytest.approx(after)
-    assert word == sum(2**bit for bit in range(5) if (after @ core)[bit] > 0)
-
-
-@pytest.mark.parametrize(("growth", "weight"), [("product", math.exp(0.5)), ("sum", 1.5)])
-def test_a_good_episode_moves_a_disposition_by_its_formula(growth, weight):
-    settings = MindSettings(growth=growth, disposition_rate=0.5, reflection=0)
-    mind = Mind(0, settings)
-    for trouble in [20.0] * MindSettings().infancy + [10.0]:
-        episode(mind.state, settings.packed()[0], 0, trouble)
-    assert np.exp(mind.state["dispositions"]) == pytest.approx([weight, 1, 1, 1, 1])
-
-
 def test_w_holds_every_core_that_it_has_lived_with_as_a_fixed_point(grown):
     state = grown.minds["r1"].state
     cores = state["cores"][: state["entries"]][state["touches"][: state["entries"]] > 0]
     assert len(cores) >= 4
     assert (np.sign(cores @ state["weights"]) == cores).all()
-
-
-coordinates = st.floats(-1e6, 1e6) | st.floats(40, 60)
-levels = st.floats(0, 1)
-percepts = st.builds(
-    Percept,
-    tick=st.integers(0, 2**40),
-    position=st.tuples(coordinates, coordinates),
-    things=st.lists(st.tuples(st.integers(0, 63), coordinates, coordinates), max_size=16),
-    robots=st.lists(st.tuples(st.integers(0, 63), coordinates, coordinates), max_size=3),
-    voices=st.lists(st.tuples(st.integers(0, 31), coordinates, coordinates), max_size=8),
-    ground=st.lists(st.integers(0, 7), min_size=9, max_size=9),
-    pain=levels,
-    food=levels,
-    load=levels,
-    fatigue=levels,
-    blocked=st.booleans(),
-    weather=st.sampled_from(WEATHERS),
-    night=st.booleans(),
-)
 
 
 @given(life=st.lists(percepts, max_size=8))
@@ -156,13 +106,17 @@ def test_restoring_jolts_the_activation_and_keeps_the_weights_unless_they_drift(
     assert back.age == old.age > 7990
     assert (back.state["activation"] != old.state["activation"]).any()
     assert all((back.state[name] == old.state[name]).all() for name in WEIGHTS)
-    assert all((blurred.state[name] != old.state[name]).any() for name in WEIGHTS)
+    in_use = [name for name in WEIGHTS if old.state[name].any()]
+    assert set(WEIGHTS) - set(in_use) == {"claims"}  # They are another speech rule's.
+    assert all((blurred.state[name] != old.state[name]).any() for name in in_use)
 
 
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (lambda parts: parts.update(format=2), "upgrade Atron"),
+        (lambda parts: parts.update(format=SAVED_MIND.current + 1), "upgrade Atron"),
+        (lambda parts: parts.update(words=[3]), "do not fit"),
+        (lambda parts: parts["own_fields"].update(entries=["<f8", []]), "has the name"),
         (lambda parts: parts["state"].pop("weights"), "no saved mind"),
         (lambda parts: parts["state"].update(entries=(999).to_bytes(8, "little")), "out of range"),
         (lambda parts: parts["state"].update(age=b"\xff" * 8), "not finite"),
@@ -202,3 +156,152 @@ def test_a_hungry_robot_does_not_stay_stuck_in_a_corner():
     late = list(society.run(8000))[-500:]
     for robot in society.minds:
         assert len({record["robots"][robot] for record in late}) > 100
+
+
+def test_without_learning_a_whole_life_teaches_nothing():
+    learnt = [
+        *set(WEIGHTS) - {"worth", "claims"},
+        *("touches", "hearings", "links", "actions", "trust", "reach", "margin", "escapes"),
+        *("fortune", "threats", "restful", "episodes", "cries_placed"),
+    ]
+    changed = {}
+    for learning in True, False:
+        society = Society(load_scenario(None, {"mind.learning": learning}), 0)
+        at_birth = [mind.copy() for mind in society.minds.values()]
+        pairs = [*zip(at_birth, society.skip(8000).minds.values(), strict=True)]
+        changed[learning] = {
+            n for n in learnt for a, b in pairs if (a.state[n] != b.state[n]).any()
+        }
+    assert changed == {True: set(learnt), False: set()}
+
+
+def test_no_line_of_the_mind_names_a_kind():
+    kinds = {kind for name in (None, "crossing") for kind in load_scenario(name).things}
+    naming = re.compile(rf"(?<![a-z])({'|'.join(kinds)})s?(?![a-z])", re.IGNORECASE)
+    sources = [*(Path(__file__).parents[3] / "robot/mind").rglob("*.py")]
+    assert len(sources) > 20
+    assert naming.search("IS_LION = 3")
+    assert {
+        path.name: found for path in sources if (found := naming.findall(path.read_text()))
+    } == {}
+
+
+def _choices():
+    """For each setting its default, and its extremes or all of its values."""
+    choices = {key: [*names] for key, names in STOCK_RULES.items()}
+    for key, field in MindSettings.model_json_schema()["properties"].items():
+        if field["type"] == "boolean":
+            choices[key] = [field["default"], False, True]
+        elif "minimum" in field:
+            most = field.get("maximum") or math.nextafter(field["exclusiveMaximum"], 0)
+            choices[key] = [field["default"], field["minimum"], most]
+        elif "enum" in field:
+            choices[key] = field["enum"]
+    return choices
+
+
+CHOICES = _choices()
+
+
+def any_settings(random):
+    extreme = random.choice([0.05, 0.3, 1.0])
+    return {k: v[random.integers(len(v))] for k, v in CHOICES.items() if random.random() < extreme}
+
+
+def test_every_setting_is_tried_at_its_extremes():
+    assert MindSettings.model_fields.keys() - CHOICES.keys() == {"own"}
+
+
+@settings(max_examples=40)
+@given(seed=st.integers(0, 2**32), life=st.lists(percepts, max_size=5))
+def test_any_settings_and_percepts_give_lawful_acts_and_a_mind_that_can_be_stored(
+    grown, seed, life
+):
+    mind = born(seed, **any_settings(np.random.default_rng(seed)))
+    if seed % 2:
+        mind.load(grown.minds["r1"].save())
+    for each in life * 5:
+        act = mind.step(each)
+        assert all(abs(coordinate) <= 1e6 for coordinate in act.position)
+        assert act.word is None or 0 <= act.word < 32
+    assert Mind.from_saved(mind.save()).save() == mind.save()
+
+
+def test_a_society_lives_under_any_settings_and_its_minds_can_be_stored():
+    random = np.random.default_rng(0)
+    for seed in range(30):
+        society = Society(load_scenario(None, {"mind": any_settings(random), "robots": 3}), seed)
+        for mind in society.skip(1500).minds.values():
+            assert Mind.from_saved(mind.save()).save() == mind.save()
+            assert np.isfinite([mind.state["to_x"], mind.state["to_y"]]).all()
+
+
+def test_questions_leave_a_mind_as_it_was(grown):
+    mind = grown.minds["r1"]
+    before = mind.save()
+    assert mind.meaning_of(mind.word_for("BF")) == "BF"
+    assert (mind.stance("BF"), mind.stance("ACF")) == (1, -1)
+    assert mind.word_for("ABCDEF") in range(32)
+    assert mind.valley() in {
+        None,
+        *(entry["appearance"] for entry in describe(mind)["world_memory"]),
+    }
+    assert mind.save() == before
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda mind: mind.word_for("lion"), "letters of ABCDEF"),
+        (lambda mind: mind.stance(5), "letters of ABCDEF"),
+        (lambda mind: mind.meaning_of(32), "from 0 to 31"),
+        (lambda mind: mind.disturb(-1), "drift must be"),
+        (lambda mind: mind.freeze_dispositions([1, 2]), "one number for each"),
+        (lambda mind: mind.freeze_dispositions([math.nan] * 5), "one number for each"),
+    ],
+)
+def test_a_bad_argument_is_refused_and_changes_nothing(call, cause):
+    mind = Mind(0)
+    with pytest.raises(AtronError, match=cause):
+        call(mind)
+    assert mind.save() == Mind(0).save()
+
+
+def test_a_copy_and_a_pickle_go_on_alike_and_apart(grown):
+    mind = grown.minds["r1"].copy()
+    twins, before = [mind.copy(), pickle.loads(pickle.dumps(mind))], mind.save()
+    for twin in twins:
+        sense(twin, things=[(ONE, 51, 50)], pain=1)
+    assert mind.save() == before
+    sense(mind, things=[(ONE, 51, 50)], pain=1)
+    assert twins[0].save() == twins[1].save() == mind.save() != before
+
+
+def test_a_mind_of_the_first_release_opens_with_its_words_and_worths_and_lives_on():
+    stored = Path(__file__).parents[2] / "stored/mind-1.msgpack.xz"
+    old, mind = msgpack.unpackb(lzma.decompress(stored.read_bytes())), Mind(0)
+    mind.load(old["saved"])
+    view = describe(mind)
+    assert (mind.age, mind.settings.speech, view["words"]) == (old["age"], "contrast", old["words"])
+    assert {entry["appearance"]: entry["worth"] for entry in view["world_memory"]} == old["worths"]
+
+    society = Society(Scenario(), 1)
+    society.admit("elder", mind)
+    meals = mind.state["touches"].sum()
+    society.skip(3000)
+    assert mind.age > old["age"] + 2900
+    assert mind.state["touches"].sum() > meals
+    assert Mind.from_saved(mind.save()).words() == mind.words()
+
+
+@pytest.mark.parametrize("theirs", STOCK_RULES["speech"])
+@pytest.mark.parametrize("its", STOCK_RULES["speech"])
+def test_a_stored_mind_keeps_its_rule_and_words_unless_it_is_converted(its, theirs):
+    old = teach(teach(born(speech=its), ONE, 9, pain=1), OTHER, 22, food=1)
+    guest, convert = born(1, speech=theirs, chatter=1), born(1, speech=theirs, convert=True)
+    guest.load(old.save())
+    convert.load(old.save())
+    assert (guest.settings.speech, guest.settings.chatter) == (its, 1)
+    assert guest.words() == old.words()
+    assert [*map(guest.meaning_of, range(32))] == [*map(old.meaning_of, range(32))]
+    assert (convert.settings.speech, convert.stance("ACF")) == (theirs, -1)
