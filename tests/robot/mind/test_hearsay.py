@@ -41,7 +41,7 @@ def test_a_startled_robot_cries_starts_back_and_cries_again(recoil, cries):
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("in_sight", [True, False])
 def test_a_danger_in_sight_outweighs_a_rumour(seed, in_sight):
-    """The cries put a danger to the west. Alone they drive the robot east, where the real one is."""
+    """The cries put a danger to the west. Alone they drive the robot east, to the real one."""
     mind, things = fluent(seed), [(ONE, 56, 50)] * in_sight
     for voices in [(CRY, 52, 50)], [(CRY, 52.5, 50)], [], []:
         x, _ = sense(mind, things=things, voices=voices).position
