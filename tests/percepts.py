@@ -44,8 +44,8 @@ def forget_the_moment(mind):
 
 def teach(mind, looks, word, **feeling):
     """It sees the thing from 10 away, and touches it while another robot names it."""
-    for _ in range(30):
-        sense(mind, things=[(looks, 60, 50)])
+    for x in range(60, 51, -1):
+        sense(mind, things=[(looks, x, 50)])
     for _ in range(30):
         sense(mind, things=[(looks, 51, 50)], voices=[(word, 52, 50)], **feeling)
     forget_the_moment(mind)

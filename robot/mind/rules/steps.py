@@ -13,7 +13,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, register_jitable
 
-from atron.base.errors import AtronError, explained
+from atron.base.errors import AtronError
 from atron.base.jit import kernel
 from atron.protocol.senses import WORDS
 from atron.robot.mind.rules import contrast, growth, hebb, matrix, valleys, valuation
@@ -32,26 +32,27 @@ STOCK: dict[str, Rule] = {
     "sum": growth.total,
 }
 
-# What a step in plain Python has raised. It cannot pass through machine code, so it waits here.
-raised: list[tuple[BaseException, str]] = []  # with the step's module
+# An error in plain Python cannot pass through machine code. Its step returns RAISED, and leaves the
+# error and a message here. A compiled step that fails returns NaN.
+RAISED = -1.234e308
+raised: list[tuple[BaseException, str]] = []
+
+_SAY, _HEAR, _LEARN, _SAID, _DEEPEN, _APPRAISE, _GROW = (
+    f"`{step}` of your rule failed: it has used an index out of range, raised an error or returned "
+    "NaN. Without @compiled, an error is shown with its line."
+    for step in ("say", "hear", "learn", "said", "deepen", "appraise", "grow")
+)
 
 
 class RuleError(AtronError):
-    """A step of a user's rule has failed."""
+    """A step of a user's rule has failed. With no `fault`, it is the one that has just raised."""
 
     def __init__(self, fault: str) -> None:
-        cause, module = raised.pop() if raised else (None, "")
-        if cause and not isinstance(cause, Exception):  # such as Ctrl-C
-            raise cause
-        if cause:
-            fault += f": {explained(cause, module)}"
-        elif fault.endswith("failed"):
-            fault += (
-                ": it has used an index out of range, raised an error or returned NaN. "
-                "Without @compiled, an error is shown with its line."
-            )
+        if not fault:  # numba makes each error twice, so `raised` must stay as it is.
+            self.__cause__, fault = raised[0]
+            if not isinstance(self.__cause__, Exception):  # such as Ctrl-C
+                raise self.__cause__
         super().__init__(fault)
-        self.__cause__ = cause
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -73,6 +74,8 @@ def _users(mind: State, settings: PackedSettings, at: float, a: float, b: float,
     if mind.entries != entries or mind.mode != mode or mind.age != age:
         mind.entries, mind.mode, mind.age = entries, mode, age
         raise RuleError("your rule may only read mind.entries, mind.mode and mind.age")
+    if result == RAISED:
+        raise RuleError("")
     return result
 
 
@@ -80,7 +83,7 @@ def _users(mind: State, settings: PackedSettings, at: float, a: float, b: float,
 def _users_say(mind: State, settings: PackedSettings, entry: int) -> int:
     word = _users(mind, settings, settings.say_at, float(entry), 0.0, 0.0)
     if math.isnan(word):
-        raise RuleError("`say` of your speech rule failed")
+        raise RuleError(_SAY)
     if not 0 <= word < WORDS or word % 1:
         raise RuleError("`say` of your speech rule must return a whole number from 0 to 31")
     return int(word)
@@ -90,7 +93,7 @@ def _users_say(mind: State, settings: PackedSettings, entry: int) -> int:
 def _users_hear(mind: State, settings: PackedSettings, word: int) -> int:
     entry = _users(mind, settings, settings.hear_at, float(word), 0.0, 0.0)
     if math.isnan(entry):
-        raise RuleError("`hear` of your speech rule failed")
+        raise RuleError(_HEAR)
     if entry != OWN_CORE and (not NONE <= entry < mind.entries or entry % 1):
         raise RuleError("`hear` of your speech rule must return an entry of the mind, or NONE")
     return int(entry)
@@ -101,7 +104,7 @@ def _users_learn(
     mind: State, settings: PackedSettings, entry: int, word: int, likely: float
 ) -> None:
     if math.isnan(_users(mind, settings, settings.learn_at, float(entry), float(word), likely)):
-        raise RuleError("`learn` of your speech rule failed")
+        raise RuleError(_LEARN)
 
 
 @kernel
@@ -109,20 +112,20 @@ def _users_said(mind: State, settings: PackedSettings, entry: int, word: int) ->
     if settings.said_at and math.isnan(
         _users(mind, settings, settings.said_at, float(entry), float(word), 0.0)
     ):
-        raise RuleError("`said` of your speech rule failed")
+        raise RuleError(_SAID)
 
 
 @kernel
 def _users_deepen(mind: State, settings: PackedSettings, seen: bool, heard: bool) -> None:
     if math.isnan(_users(mind, settings, settings.deepen_at, 1.0 * seen, 1.0 * heard, 0.0)):
-        raise RuleError("`deepen` of your rule failed")
+        raise RuleError(_DEEPEN)
 
 
 @kernel
 def _users_appraise(mind: State, settings: PackedSettings, entry: int, feeling: float) -> float:
     worth = _users(mind, settings, settings.appraise_at, float(entry), feeling, 0.0)
     if math.isnan(worth):
-        raise RuleError("`appraise` of your rule failed")
+        raise RuleError(_APPRAISE)
     return worth
 
 
@@ -130,7 +133,7 @@ def _users_appraise(mind: State, settings: PackedSettings, entry: int, feeling: 
 def _users_grow(mind: State, settings: PackedSettings, weight: float, step: float) -> float:
     grown = _users(mind, settings, settings.grow_at, weight, step, 0.0)
     if math.isnan(grown):
-        raise RuleError("`grow` of your rule failed")
+        raise RuleError(_GROW)
     return grown
 
 

@@ -23,7 +23,7 @@ from atron.robot.mind.rules.declarations import (
     ValleyRule,
     ValuationRule,
 )
-from atron.robot.mind.rules.steps import raised
+from atron.robot.mind.rules.steps import RAISED, raised
 
 SORTS: dict[str, type[Rule]] = {
     "speech": SpeechRule,
@@ -110,7 +110,12 @@ def _machine_code(function: Any, step: str, mind: np.dtype, settings: np.dtype) 
     signature = float64(*records, *[float64] * 3)
     checked = numba.njit(boundscheck=True, error_model="numpy")(function.py_func)
     declared = (*records, *_ARGUMENTS[step].values())
-    checked.compile(declared)  # By itself, so that an error is told in the user's own lines.
+    try:
+        checked.compile(declared)  # By itself, so that an error is told in the user's own lines.
+    except KeyError as error:
+        raise TypeError(
+            f"it uses the field {error}, which is not in its mind or settings"
+        ) from None
     answer = checked.nopython_signatures[0].return_type
     if step in _ANSWERING and not isinstance(answer, types.Integer | types.Float):
         raise TypeError(f"it must always return a number, not {answer}")
@@ -139,8 +144,9 @@ def _callback(function: Any, step: str, mind: np.dtype, settings: np.dtype) -> t
         try:
             return adapted(_record_at(mind_at, mind), _record_at(settings_at, settings), a, b, c)
         except BaseException as error:
-            raised[:] = [(error, getattr(function, "__module__", ""))]
-            return math.nan
+            cause = explained(error, getattr(function, "__module__", ""))
+            raised[:] = [(error, f"`{step}` of your rule failed: {cause}")]
+            return RAISED
 
     return (_CALLBACK(guarded),)
 

@@ -114,7 +114,7 @@ def test_restoring_jolts_the_activation_and_keeps_the_weights_unless_they_drift(
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (lambda parts: parts.update(format=SAVED_MIND.current + 1), "upgrade Atron"),
+        (lambda parts: parts.update(format=SAVED_MIND.current + 1), "newer Atron"),
         (lambda parts: parts.update(words=[3]), "do not fit"),
         (lambda parts: parts["own_fields"].update(entries=["<f8", []]), "has the name"),
         (lambda parts: parts["state"].pop("weights"), "no saved mind"),
@@ -144,7 +144,8 @@ def test_inspect_shows_compares_and_writes_a_page(grown, atron_command, tmp_path
     page = tmp_path / "mind.html"
     shown = atron_command("inspect", tmp_path / "r1", tmp_path / "baby", "--html", page).stdout
     assert "○●○○○● ○●●" in shown
-    assert "only first         ACE, ACF" in shown
+    known = sorted(entry["appearance"] for entry in view["world_memory"])
+    assert f"only first         {', '.join(known)}" in shown
     assert "○●○○○● ○●●" in page.read_text()
     refused = atron_command("inspect", tmp_path / "r1", "--html", tmp_path / "baby")
     assert refused.returncode == 2

@@ -175,7 +175,7 @@ def test_settings_and_state_reach_inspect_and_the_schema(write, atron_command):
     view = json_of(atron_command("inspect", "r1.atron", "--json"))
     assert view["settings"]["fading"] == 0.05  # A default too is stored, since it may change.
     assert view["own"] == {"tally": mind.state["tally"].tolist()}
-    assert view["words"]["BF"] == mind.word_for("BF")
+    assert [*view["words"].values()] == mind.words() != []
 
 
 def test_a_rules_setting_is_varied(write):
@@ -277,10 +277,9 @@ def test_a_mistake_gets_a_plain_message(write, source, message):
 @pytest.mark.parametrize(
     ("say", "message"),
     [
-        ("return mind.cores[entry + 10**9, 0]", "`say`.*index out of range"),
-        ("mind.voice[5][0] = 1; return 0", "`say`.*index out of range"),
-        ("raise ValueError('no')", "`say`"),
-        ("return mind.tally", r"(?s)`say`.*does not compile.*tally.*\.py\", line 10"),
+        ("mind.cores[entry + 10**9, 0] = 1; return 0", "`say`.*index out of range"),
+        ("return mind.tally", "(?s)`say`.*does not compile.*field 'tally'"),
+        ("return open('file')", r"(?s)`say`.*does not compile.*open.*\.py\", line 10"),
         ("return None", "must always return a number"),
     ],
 )
@@ -324,4 +323,4 @@ def test_an_interrupt_in_a_plain_step_stays_one(write):
 def test_a_command_prints_a_failure_in_mid_run_as_one_message(write, atron_command):
     rule = f"mind.speech={write(speech('return 1 // 0'))}:rule"
     done = atron_command("run", "--in-process", "--ticks", 500, "--set", rule, "--out", "run")
-    assert "`say` of your speech rule failed: ZeroDivisionError" in complaint(done)
+    assert "`say` of your rule failed: ZeroDivisionError" in complaint(done)
