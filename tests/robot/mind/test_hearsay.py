@@ -23,10 +23,10 @@ def rumours(mind):
 @pytest.mark.parametrize("angle", range(6))
 def test_a_double_cry_places_the_danger_behind_the_crier_and_a_single_one_does_not(angle):
     mind, east, south = fluent(lead=1.2, recoil=0.5), math.cos(angle), math.sin(angle)
-    sense(mind, voices=[(CRY, 70, 50)])
+    sense(mind, voices=[(CRY, 170, 50)])
     assert rumours(mind) == []
-    sense(mind, voices=[(CRY, 70 - east / 2, 50 - south / 2)])
-    assert rumours(mind) == [pytest.approx((70 + 12.5 * east, 50 + 12.5 * south))]
+    sense(mind, voices=[(CRY, 170 - east / 2, 50 - south / 2)])
+    assert rumours(mind) == [pytest.approx((170 + 12.5 * east, 50 + 12.5 * south))]
 
 
 @pytest.mark.parametrize(("recoil", "cries"), [(0.5, 2), (0, 1)])
