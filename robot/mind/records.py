@@ -69,7 +69,8 @@ def records_for(settings: MindSettings) -> Records:
         return Records(MIND, stock, stock.dtype, {})
 
     table = _own_table(settings, rules)
-    own = {key: np.dtype(field.annotation) for key, field in type(table).model_fields.items()}
+    declared: dict[str, Any] = type(table).model_fields
+    own = {key: np.dtype(field.annotation) for key, field in declared.items()}
     packed = np.zeros(1, extended(stock.dtype, own))
     np.ndarray(1, stock.dtype, packed)[:] = stock
     for key, value in table:
