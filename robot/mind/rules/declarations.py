@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import numba
 
+from atron.base.errors import AtronError
 from atron.base.settings import Settings
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -18,6 +19,8 @@ OWN_CORE = -2  # from `hear`, in place of an entry: the rule has filled `mind.he
 
 def compiled(function: Function) -> Function:
     """Mark a step of your rule, or a function that it calls, for numba. Every index is checked."""
+    if "flat" in function.__code__.co_names:
+        raise AtronError(f"numba checks no index of `.flat`; use `.ravel()` in {function.__name__}")
     return numba.njit(boundscheck=True, error_model="numpy")(function)  # type: ignore[no-any-return]
 
 

@@ -280,6 +280,7 @@ def test_a_mistake_gets_a_plain_message(write, source, message):
         ("mind.cores[entry + 10**9, 0] = 1; return 0", "`say`.*index out of range"),
         ("return mind.tally", "(?s)`say`.*does not compile.*field 'tally'"),
         ("return open('file')", r"(?s)`say`.*does not compile.*open.*\.py\", line 10"),
+        ("return mind.worth.flat[10**9]", r"use `\.ravel\(\)` in say"),
         ("return None", "must always return a number"),
     ],
 )
