@@ -18,8 +18,9 @@ def pytest_sessionstart(session):
     """Before the whole suite, compile the kernels once. Else each worker would do so."""
     config = session.config
     if config.args_source != config.ArgsSource.ARGS and not hasattr(config, "workerinput"):
-        script = "from atron.runner.warm_up import load_kernels; load_kernels(world_too=True)"
-        subprocess.run([sys.executable, "-P", "-c", script], check=True)
+        with subprocess.Popen([sys.executable, "-P", "-m", "atron.runner.warm_up"]):
+            in_one_loop = "import atron; atron.society().skip(10)"
+            subprocess.run([sys.executable, "-P", "-c", in_one_loop], check=True)
 
 
 @pytest.fixture(scope="session")

@@ -58,21 +58,23 @@ def clone(tmp_path, missing):
 
 
 @pytest.mark.parametrize("way", ["wheel", "git"])
-def test_it_runs_once_installed(clone, tmp_path, way):
+def test_it_runs_once_installed(clone, tmp_path, monkeypatch, way):
     source = f"git+{clone.as_uri()}"
     if way == "wheel":
         call("uv", "build", "--wheel", "--out-dir", tmp_path, clone)
         (source,) = tmp_path.glob("*.whl")
     home, pins = tmp_path / "venv", CHECKOUT / "constraints.txt"
     call("uv", "venv", "--python", sys.executable, home)
-    call("uv", "pip", "install", "--python", home, "--constraints", pins, source)
+    options = "--python", home, "--constraints", pins, "--no-compile-bytecode"
+    call("uv", "pip", "install", *options, source)
     shutil.rmtree(clone)
 
     (site,) = home.glob("lib/*/site-packages")
     assert {path for path in source_files() if not (site / path).exists()} == set()
     assert not any((site / name).exists() for name in ("robot", "protocol", "core_world"))
     (tmp_path / "robot.py").write_text("raise SystemExit('a file of the user was imported')")
-    fresh = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "kernels")}
-    run = call(home / "bin/atron", "run", "--ticks", 2000, "--json", cwd=tmp_path, env=fresh)
+    if way == "wheel" and os.environ.get("ATRON_TEST_EVERYTHING"):  # It compiles all anew.
+        monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "kernels"))
+    run = call(home / "bin/atron", "run", "--ticks", 2000, "--json", cwd=tmp_path)
     assert json.loads(run)["ticks"] == 2000
     assert len([*tmp_path.glob("runs/*/robots/*/snapshot.atron")]) == 8

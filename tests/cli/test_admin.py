@@ -1,18 +1,16 @@
 """`atron status`, `add` and `respawn --from-tick`. tests/runner/test_faults.py has the rest."""
 
-import json
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-import orjson
 import pytest
 from societies import Running, complaint, json_of, start, until
 
+import atron
 from atron.monitor.log import Log
-from atron.robot.portrait import portrait
 from atron.robot.snapshot import Snapshot
 from atron.runner import admin
 
@@ -42,11 +40,26 @@ def test_a_robot_is_added_without_a_name_and_comes_back_as_an_earlier_self(tmp_p
     assert age == pytest.approx(1000 + len(records) - back, abs=30)
 
 
-def test_a_killed_robot_that_is_started_by_hand_is_present_and_inspected_as_it_is_now(
-    tmp_path, atron_command
-):
-    with Running(tmp_path / "run", "--robots", 2, "--rate", 200, "--deadline", 60) as run:
+def test_inspect_and_status_tell_the_present(tmp_path, atron_command):
+    with Running(tmp_path / "run", "--robots", 2, "--ticks", 10**9, "--deadline", 60) as run:
         run.reaches(50)
+        robot = run.process("r2")
+
+        def stopped_beyond_its_snapshot():
+            robot.resume()
+            run.advance(100)
+            robot.suspend()
+            return run.snapshot("r2").tick < run.status()["tick"] - 50
+
+        until(stopped_beyond_its_snapshot)
+        done = atron_command("inspect", run.folder.home("r2") / "snapshot.atron", "--json")
+        shown, stored = json_of(done), run.snapshot("r2")
+        run.ask("rate", rate=100)
+        robot.resume()
+        twin = atron.society(settings={"robots": 2}).skip(shown["tick"]).minds["r2"]
+        assert shown["age"] == twin.age > stored.age
+        assert shown["activation"] == twin.state["activation"].tolist()
+
         admin.kill(run.folder, "r1")
         assert run.state("r1") == "absent"
         by_hand = start("robot", "r1", "--run", run.path)
@@ -56,18 +69,6 @@ def test_a_killed_robot_that_is_started_by_hand_is_present_and_inspected_as_it_i
         finally:
             by_hand.terminate()
             by_hand.wait()
-
-        def pause_beyond_snapshot():
-            run.ask("resume")
-            run.advance(100)
-            run.ask("pause")
-            return run.snapshot("r2").tick < run.status()["tick"] - 50
-
-        until(pause_beyond_snapshot)
-        shown = json_of(
-            atron_command("inspect", run.folder.home("r2") / "snapshot.atron", "--json")
-        )
-    assert shown == json.loads(orjson.dumps(portrait(run.snapshot("r2"))))  # taken as it stopped
 
 
 def test_another_users_finished_run_is_stopped(tmp_path, atron_command):
