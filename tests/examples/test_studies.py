@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+import atron
+
 STUDIES = Path(__file__).parents[2] / "examples/studies"
 
 
@@ -35,8 +37,11 @@ def test_a_word_is_overturned_by_a_committed_majority_and_not_by_itself(study):
 
 
 def test_the_naming_game_brings_agreement(study):
-    table = study("own_rule", seeds=[0], ticks=6000)
-    assert table.filter(table["mind.speech"] == "own_rule:naming_game")["agreement"].item() > 0.4
+    rule, size = "own_rule:naming_game", {"seeds": range(3), "ticks": 12_000}
+    table = study("own_rule", **size)
+    muted = atron.sweep(vary={"mind.speech": [rule], "channel": ["muted"]}, **size)
+    assert table.filter(table["mind.speech"] == rule)["agreement"].item() > 0.4
+    assert muted["agreement"].mean() < 0.1  # Chance gives 1/32.
 
 
 def test_short_lives_cost_agreement(study):

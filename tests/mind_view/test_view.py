@@ -113,7 +113,7 @@ def test_a_diary_is_followed_as_it_grows_by_any_pieces(run, tmp_path):
     view, ticks, random = View(tmp_path, revive_stock), [], np.random.default_rng(0)
     for diary in numbered(real / "diary", ".diary").values():
         content = diary.read_bytes()
-        for length in [*sorted(random.integers(len(content), size=20)), len(content)]:
+        for length in [*sorted(random.integers(len(content) + 1, size=20)), len(content)]:
             (tmp_path / "diary" / diary.name).write_bytes(content[:length])
             ticks.append((frame := view.now())["tick"])
     assert ticks == sorted(ticks)
