@@ -23,6 +23,12 @@ def pytest_sessionstart(session):
             subprocess.run([sys.executable, "-P", "-c", in_one_loop], check=True)
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files start first, so that no worker is left alone with one at the end."""
+    longest = "test_compose", "test_users", "test_faults", "test_install", "test_examples"
+    items.sort(key=lambda item: item.path.stem not in longest)
+
+
 @pytest.fixture(scope="session")
 def missing():
     """Call with the reason when a tool is absent: a skip for users, a failure in CI."""
