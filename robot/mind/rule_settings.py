@@ -25,13 +25,13 @@ class MatrixSettings(Settings):
     """What a lesson weighs if its word is already that of another entry."""
     inhibition: Amount = 1.5
     """How hard a bit is pushed to make room. Above 1 it is learnt the other way round."""
-    nearness: Level = 0.6
+    nearness: Level = 0.66
     """How much a word that is one bit away crowds a word, against 1 for the same word."""
     settling: Span = 11.0
     """The hearings after which near words crowd an entry's word half as much."""
-    room: Span = 9.0
+    room: Span = 8.5
     """The number of named entries from which words are not kept apart, and must be heard well."""
-    least_match: Amount = 0.5
+    least_match: Amount = 0.3
     """How well a word must match an entry's, out of 5, to be understood while there is room."""
 
 

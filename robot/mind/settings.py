@@ -140,7 +140,7 @@ class MindSettings(
     """The same for a word that it does not know."""
     chatter: Level = 0.25
     """The chance of naming again a thing that is still in sight, and not feared."""
-    relay: Level = 0.005
+    relay: Level = 0.05
     """The chance of passing on a frightening word."""
     breath: Amount = 4.0
     """The least ticks between two words."""

@@ -8,7 +8,7 @@ from atron.base.rng import uniform
 from atron.protocol.senses import SILENCE, Felt
 from atron.robot.mind.rules import steps
 from atron.robot.mind.settings import PackedSettings
-from atron.robot.mind.state import NONE, State
+from atron.robot.mind.state import NONE, RESTING, State
 from atron.robot.mind.traces import apart
 
 
@@ -32,7 +32,8 @@ def speak(mind: State, settings: PackedSettings, felt: Felt, minded: int) -> int
     if trace.seen:
         chance = 1.0 if fresh else settings.chatter * (trace.urge >= 0)
     else:
-        chance = settings.relay if trace.urge < 0 and felt.n_things == 0 else 0.0
+        alarmed = trace.urge < 0 and mind.mode != RESTING
+        chance = settings.relay if alarmed and felt.n_things == 0 else 0.0
     if trace.entry == NONE or mind.age - mind.spoke < settings.breath or uniform(mind) >= chance:
         return SILENCE
     return utter(mind, settings, trace.entry)

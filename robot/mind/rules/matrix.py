@@ -77,6 +77,8 @@ def hear(mind: Exceptions, settings: MatrixSettings, word: int) -> int:
                 match += sign(word, bit) * clip(level(mind, entry, bit))
             if match > most:
                 best, most = entry, match
+    if best != NONE and mind.hearings[best] > 1 and say(mind, settings, best) == word:
+        return best  # its own word, which it has heard others use
     full = min(1.0, (named / settings.room) ** 4)
     return best if most > (1 - full) * settings.least_match + full * CLOSE_MATCH else NONE
 
