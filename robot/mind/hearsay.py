@@ -11,7 +11,16 @@ starts back, and cries again. So a hearer puts it as far behind the two cries as
 from atron.base.jit import kernel
 from atron.robot.mind.settings import PackedSettings
 from atron.robot.mind.state import AVOID, CRIES, LONG_AGO, NONE, SHUNNED, SOUGHT, State, Trace
-from atron.robot.mind.traces import SAME_THING, apart, drop, new_trace, oldest, relocate, trace_near
+from atron.robot.mind.traces import (
+    SAME_THING,
+    apart,
+    drop,
+    minded,
+    new_trace,
+    oldest,
+    relocate,
+    trace_near,
+)
 from atron.robot.mind.world_memory import doubt_harm, suppose
 
 REPEAT = 3.0  # a second cry comes within so many ticks of the first, and within so many steps
@@ -113,7 +122,8 @@ def place_danger(mind: State, settings: PackedSettings, entry: int, x: float, y:
     trace = mind.traces[slot]
     relocate(trace, x, y, trace.urge < 0)
     trace.spread, trace.time, trace.open = settings.spread * mind.sight, mind.age, True
-    if known != NONE and mind.traces[known].urge < 0:
+    remembered = known != NONE and minded(mind, settings, mind.traces[known])
+    if remembered and mind.traces[known].urge < 0:
         trace.x, trace.y, trace.spread = mind.traces[known].x, mind.traces[known].y, 0.0
         judge_hearsay(mind, settings, trace, True)
     return slot
