@@ -1,5 +1,7 @@
 """Every experiment runs, and the plainest claims hold on short runs. The command measures sizes."""
 
+from statistics import geometric_mean
+
 import numpy as np
 import pytest
 
@@ -28,7 +30,7 @@ def briefly():
 
 @pytest.fixture(scope="module")
 def means():
-    names = "structure mishearing coining listening voices generalisation purpose restore"
+    names = "structure mishearing coining listening voices generalisation restore"
     return {
         name: {arm: {m: np.mean(v) for m, v in own.items()} for arm, own in result["arms"].items()}
         for name, result in run(names.split(), seeds=2, worlds=0, ticks=16_000).items()
@@ -69,6 +71,14 @@ def test_words_still_move_a_robot_without_w():
     assert result["arms"]["adults"]["listening score"][0] > 0.3
 
 
+def test_the_world_image_shortens_trips():
+    """One lost robot makes a seed's trips ten times as long, so the mean is the geometric one."""
+    arms = run(["purpose"], seeds=6, worlds=0, ticks=16_000)["purpose"]["arms"]
+    on, off = arms["late"], arms["late, image off"]
+    assert geometric_mean(on["ticks of a trip"]) < geometric_mean(off["ticks of a trip"]) / 2
+    assert sum(on["gifts"]) > sum(off["gifts"])
+
+
 def test_a_deaf_mind_scores_nothing(means):
     assert means["listening"]["deaf"]["size of any word's pull"] == 0
     assert means["listening"]["deaf"]["listening score"] == 0
@@ -83,7 +93,6 @@ def test_a_deaf_mind_scores_nothing(means):
         ("coining", "two robots coin the same word", "default", "contrast", 0.2),
         ("voices", "harm per food", "muted", "open", 0),
         ("generalisation", "right stance at first sight", "default", "W off", 0.2),
-        ("purpose", "ticks of a trip", "late, image off", "late", 0),
         ("restore", "words kept", "another world", "newborn", 0.5),
     ],
 )
