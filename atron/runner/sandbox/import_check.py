@@ -32,6 +32,10 @@ def _load(scenario: Scenario, home: Path) -> None:
     confine(scenario.user_code, home)
     try:
         check_user_code(scenario.mind, *dict.fromkeys(scenario.minds.values()))
+    except AtronError as error:
+        if isinstance(error.__context__, PermissionError):
+            raise AtronError(f"{str(error).rstrip('.')}. {ADVICE}") from None
+        raise
     except PermissionError as error:
         names = " and ".join(scenario.user_code)
         raise AtronError(f"cannot load {names}: {error}. {ADVICE}") from None

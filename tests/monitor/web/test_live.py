@@ -271,7 +271,9 @@ def test_a_fork_runs_beside_its_trunk(live, folder):
 
     forked = "run-fork1 forked at tick 1,000: channel = scrambled, mind.speech = hebb"
     expect(live.locator(".caption")).to_have_text(["run seed 0", forked], timeout=120_000)
+    expect(live.locator("#tick")).to_have_text("1,000", timeout=120_000)  # The page is ready.
     live.locator("#scrubber").fill("1030")
+    expect(live.locator("#tick")).to_have_text("1,030", timeout=120_000)
     expect(live.locator(".caption").last).to_contain_text("ends at tick 1,020", timeout=120_000)
     branch = Log(folder.with_name("run-fork1"))
     assert list(branch.ticks(1, 1000)) == list(Log(folder).ticks(1, 1000))
