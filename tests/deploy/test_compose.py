@@ -52,6 +52,8 @@ class Project:
 
 @pytest.fixture(scope="module")
 def image(missing):
+    if not os.environ.get("ATRON_TEST_EVERYTHING"):
+        pytest.skip("containers take minutes; ATRON_TEST_EVERYTHING=1 runs them, as .ci/run does")
     return built_image(missing)
 
 
@@ -178,11 +180,8 @@ def test_compose_1_starts_a_monitor_also_where_chown_is_refused(missing, image, 
 
 
 @pytest.fixture
-def swarm(missing):
-    if not os.environ.get("ATRON_TEST_EVERYTHING"):
-        pytest.skip(
-            "it makes a swarm of this machine's Docker; ATRON_TEST_EVERYTHING=1 allows that"
-        )
+def swarm(missing, image):
+    """It makes a swarm of this machine's Docker, so it must be skipped whenever `image` is."""
     if docker("info", "--format", "{{.Swarm.LocalNodeState}}") != "inactive":
         missing("Docker is in a swarm already")
     address = f"127.0.0.1:{two_free_ports()}"
