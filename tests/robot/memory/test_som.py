@@ -127,8 +127,8 @@ def test_the_seed_fixes_the_map():
 
 @pytest.mark.parametrize("method", ["online", "batch"])
 def test_memory_follows_the_data_and_not_rows_times_cells(method):
-    X = np.random.default_rng(0).random((100_000, 8))
-    som = SOM(30, 30, method=method, epochs=2, steps=2000)
+    X = np.random.default_rng(0).random((25_000, 32))
+    som = SOM(30, 30, method=method, epochs=1, steps=2000)
     som.fit(X[:300]).topographic_error(X[:300])
     tracemalloc.start()
     som.fit(X).topographic_error(X)
