@@ -61,3 +61,14 @@ def test_trust_falls_with_calls_that_lead_to_nothing_and_rises_with_true_ones(tr
     sense(mind, voices=[(CALL, 70, 50)])
     sense(mind, position=(62, 50), things=[(OTHER, 70, 50)])
     assert mind.state["trust"][SOUGHT] == pytest.approx(fallen + 0.1 * (1 - fallen))
+
+
+@pytest.mark.parametrize(("lapse", "place"), [(10, 160), (100, 157)])
+def test_a_cry_is_put_at_a_sighting_only_while_that_is_remembered(lapse, place):
+    mind = fluent(lead=1.05, recoil=0.5, dread_time=400)
+    sense(mind, things=[(ONE, 160, 50)], position=(150, 50))
+    for _ in range(lapse):
+        sense(mind, after=8)
+    for x in 146, 145.5:
+        sense(mind, voices=[(CRY, x, 50)])
+    assert rumours(mind) == [pytest.approx((place, 50))]
