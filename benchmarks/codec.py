@@ -70,7 +70,7 @@ def main():
         ("kind", *PerceptMessage.__struct_fields__),
         FromRobot.__struct_fields__,
     )
-    check_percept, check_act = checker(PerceptMessage), checker(FromRobot, "goodbye")
+    check_percept, check_act = checker(PerceptMessage), checker(FromRobot, "goodbye", "for_good")
 
     def pack_percept(row):
         return pack(dict(zip(percept_keys, ("percept", *row, VERSION, run), strict=True)))
