@@ -201,18 +201,23 @@ def test_the_swarm_stack_runs_and_a_killed_robot_returns(image, swarm, tmp_path)
     def events():
         return docker("logs", container("monitor"))
 
+    def fetched_log():
+        docker("cp", f"{container('monitor')}:/data/.", tmp_path / "log")
+        return tmp_path / "log"
+
     settings = {"STACK": swarm, "IMAGE": image, "RESOLVE": "never", "RATE": "200"}
     environment = os.environ | {f"ATRON_{key}": value for key, value in settings.items()}
     docker(2, program=CHECKOUT / "deploy/up.sh", env=environment)
     until(lambda: "r2 has joined" in events())
     secrets_of = "{{range .Spec.TaskTemplate.ContainerSpec.Secrets}}{{.SecretName}}{{end}}"
     assert docker("service", "inspect", "--format", secrets_of, f"{swarm}_r1") == f"{swarm}_r1"
+    until(lambda: Log(fetched_log()).last_tick >= 100)  # The kill must come after these.
     docker("kill", container("r1"))
     until(lambda: "r1 has returned" in events())
-    docker("cp", f"{container('monitor')}:/data", tmp_path / "log")
-    records = list(Log(tmp_path / "log").records())
+    log = fetched_log()
+    records = list(Log(log).records())
     assert [record["tick"] for record in records] == list(range(1, len(records) + 1))
-    assert lines(tmp_path / "log")[:20] == undisturbed(20, robots=2)
+    assert lines(log)[:100] == undisturbed(100, robots=2)
 
 
 def test_a_checkout_on_windows_keeps_scripts_and_stored_files_as_they_are(missing, tmp_path):
