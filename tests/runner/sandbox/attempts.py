@@ -104,7 +104,7 @@ ATTEMPTS = {
     "copy a file home": (None, lambda: shutil.copy2(root / "code/mine.py", home)),
     "rewrite a file at home": (None, lambda: (home / "mine.py").write_text("x")),
 }
-if Path("/proc/sys/net/mptcp/enabled").exists():
+if (mptcp := Path("/proc/sys/net/mptcp/enabled")).exists() and int(mptcp.read_text()):
     ATTEMPTS["MPTCP"] = 1, lambda: socket.socket(proto=socket.IPPROTO_MPTCP).connect(listener)
 
 
