@@ -18,7 +18,7 @@ BodyState = Literal["new", "returned", "present"]
 
 
 class FromRobot(Struct, forbid_unknown_fields=True, gc=False):
-    """The envelope, and in an act a position and a word. Else it is a hello or a goodbye."""
+    """The envelope, and in an act a position and a word. Else it is a kind of hello."""
 
     v: Version
     run: str
@@ -28,6 +28,7 @@ class FromRobot(Struct, forbid_unknown_fields=True, gc=False):
     word: Word | None = None
     goodbye: bool | UnsetType = UNSET
     for_good: bool | UnsetType = UNSET
+    resend: bool | UnsetType = UNSET
 
 
 class PerceptMessage(Percept, frozen=True, tag_field="kind", tag="percept", kw_only=True):
@@ -45,6 +46,20 @@ class Welcome(Control):
     tick: codec.Tick
     body: BodyState
     """Whether the robot gets a body, comes back to one that stood absent, or never left it."""
+    answered: codec.Tick = 0
+    """The tick of the last percept to which the world has had this robot's act."""
+    woken: codec.Tick = 0
+    """The tick of the last percept that it has made for this robot."""
+
+
+class Resent(Control):
+    """The answer to a hello with `resend`: the next percepts that the robot once answered."""
+
+    kind: Literal["resent"] = "resent"
+    run: str
+    after: codec.Tick
+    percepts: list[bytes]
+    """Each as it was first sent. There are none if the world has no more."""
 
 
 class Refusal(Control):
@@ -67,8 +82,8 @@ def from_robot(frame: bytes) -> FromRobot:
         message = _decode_act(frame)
         if message.position is None and message.word is not None:
             raise ValueError("a word comes only with a position")
-        if message.goodbye and message.position:
-            raise ValueError("a goodbye has no position")
+        if message.position and (message.goodbye or message.resend):
+            raise ValueError(f"a {'goodbye' if message.goodbye else 'resend'} has no position")
         if message.for_good and not message.goodbye:
             raise ValueError("for_good comes only with a goodbye")
     except UNREADABLE as error:
@@ -77,7 +92,7 @@ def from_robot(frame: bytes) -> FromRobot:
     return message
 
 
-def to_robot(frame: bytes) -> PerceptMessage | Welcome | Refusal:
+def to_robot(frame: bytes) -> PerceptMessage | Welcome | Resent | Refusal:
     """Raises ProtocolError. Nearly every frame is a percept, so that is tried first."""
     try:
         if len(frame) > LARGEST_TO_ROBOT:
@@ -87,6 +102,8 @@ def to_robot(frame: bytes) -> PerceptMessage | Welcome | Refusal:
         match fields := unpack(frame, LARGEST_TO_ROBOT):
             case {"kind": "welcome"}:
                 return Welcome.check(fields)
+            case {"kind": "resent"}:
+                return Resent.check(fields)
             case {"kind": "refusal"}:
                 return Refusal.check(fields)
         raise malformed(error) from None

@@ -19,6 +19,8 @@ class Checkpoint(BaseModel):
     """What `World.save` returned; in a run that is --in-process, what `Society.save` did."""
     answered: dict[str, int] | None = None
     """For each robot, the tick of the last percept that it answered."""
+    woken: dict[str, int] | None = None
+    """For each robot, the tick of its last percept, answered or not."""
     line_crc: int | None = None
     """The CRC-32 of this tick's line in the log."""
 

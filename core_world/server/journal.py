@@ -73,6 +73,7 @@ class Replay:
         self.unanswered: dict[str, int] = {}  # for each robot, the tick of its percept in flight
         at_least = dict.fromkeys(self.world.present, max(0, start - 2 * LONGEST_SLEEP))
         self.answered = at_least if checkpoint.answered is None else checkpoint.answered
+        self.woken = checkpoint.woken or dict.fromkeys(self.world.names, start)  # or at most
 
     def _call(self, method: str, *arguments: Any) -> None:
         if method not in _METHODS:
@@ -84,7 +85,8 @@ class Replay:
 
     def _step(self) -> dict[str, tuple[str, ...]]:
         woke = self.world.step()
-        self.unanswered.update(dict.fromkeys(woke, self.world.tick))
+        self.unanswered |= (ticks := dict.fromkeys(woke, self.world.tick))
+        self.woken |= ticks
         return woke
 
 
@@ -140,8 +142,14 @@ class Journal(Replay):
             self._commit()
             return
         crc = zlib.crc32(line) if line else None
-        checkpoint = Checkpoint(state=self.world.save(), answered=self.answered, line_crc=crc)
+        checkpoint = Checkpoint(
+            state=self.world.save(), answered=self.answered, woken=self.woken, line_crc=crc
+        )
         self._writing = self._writer.submit(self._write, tick, checkpoint, ended, needed)
+
+    def flush(self) -> None:
+        """Write the calls since the last step, so that a replay finds them."""
+        self._commit()
 
     def sync(self) -> None:
         """Begin to put the journal beyond the reach of a power cut."""

@@ -18,6 +18,7 @@ from atron.core_world.server.checkpoints import CHECKPOINT_TICKS
 from atron.core_world.server.feed import Feed
 from atron.core_world.server.journal import Journal
 from atron.core_world.server.pace import Pace
+from atron.core_world.server.resending import Resender
 from atron.core_world.server.router import LONGEST_WAIT, Router
 from atron.core_world.server.sessions import Sessions
 from atron.core_world.world import World
@@ -79,7 +80,8 @@ class Server:
         self.pace = Pace(options.rate, options.hurry_until - self.world.tick)
         self.schedule = options.schedule(self.world)
         self.feed = Feed(router.publisher, self._bulletin, options.folder, self.world.tick)
-        self.sessions = Sessions(journal, options.run, self.schedule.bars)
+        self.resender = Resender(journal, options.run)
+        self.sessions = Sessions(journal, options.run, self.schedule.bars, self.resender.answer)
         self.finished = False
         self._logged = 0  # the last tick that the run's own log is known to hold
         self._started, self._starting = time.monotonic(), set(options.starting)
@@ -149,12 +151,13 @@ class Server:
         """Wait for the acts that the next step needs."""
         sessions, silence = self.sessions, 0.0
         while sessions.due and not self.stop.yes:
-            since = time.monotonic()
+            since, resent = time.monotonic(), self.resender.batches
             if self.router.collect():
                 silence = 0.0
                 continue
             now = time.monotonic()
-            silence += _counted(now - since)
+            catching_up = self.resender.batches > resent
+            silence = 0.0 if catching_up else silence + _counted(now - since)
             self._do_chores(now)
             for name in list(sessions.due):
                 if silence >= (deadline := self.options.deadline(name)):

@@ -5,7 +5,7 @@ to send. Robots enter and leave the world only between ticks, in `admit`.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -39,6 +39,12 @@ class JournaledWorld(Protocol):
     @property
     def world(self) -> World: ...
 
+    @property
+    def answered(self) -> Mapping[str, int]: ...
+
+    @property
+    def woken(self) -> Mapping[str, int]: ...
+
     def do(self, method: str, /, *arguments: Any) -> None: ...
 
 
@@ -57,8 +63,17 @@ class Peer:
 
 
 class Sessions:
-    def __init__(self, journal: JournaledWorld, run: str, bars: Callable[[str, int], bool]) -> None:
-        """`bars(name, tick)` says whether the schedule keeps a robot out at that tick."""
+    def __init__(
+        self,
+        journal: JournaledWorld,
+        run: str,
+        bars: Callable[[str, int], bool],
+        resend: Callable[[str, int], bytes | None],
+    ) -> None:
+        """`bars(name, tick)` says whether the schedule keeps a robot out at that tick.
+
+        `resend(name, tick)` gives the message with its next old percepts, or None if it must wait.
+        """
         self.due: set[str] = set()  # the robots whose acts the next step needs
         self.lost: set[str] = set()  # present in the world, but not for another tick
         self.names: dict[bytes, str] = {}  # by session
@@ -68,7 +83,7 @@ class Sessions:
         self._gone: set[str] = set()  # the lost ones that take their bodies with them
         self._peers: defaultdict[str, Peer] = defaultdict(Peer)
         self._do, self._world = journal.do, journal.world
-        self._run, self._bars = run, bars
+        self._journal, self._run, self._bars, self._resend = journal, run, bars, resend
 
     def states(self) -> dict[str, str]:
         here = {name for name in self._world.present if self.is_connected(name)} - self.lost
@@ -112,6 +127,8 @@ class Sessions:
                 self._stop_waiting(name)
             return self._unasked(session, name, now, refusal(error.code, str(error)))
         if message.position is None:
+            if message.resend:
+                return self._resend_to(session, name, message.tick, now)
             if not message.goodbye:
                 return self._unasked(session, name, now, None)
             if peer.session == session:
@@ -199,7 +216,7 @@ class Sessions:
             if now >= peer.penalty_ends and not self._bars(name, self._world.tick + 1):
                 self._queued.remove(name)
                 body: BodyState = "returned" if name in self._world.names else "new"
-                welcomes.append(Probe(peer.session, self._welcome(body)))
+                welcomes.append(Probe(peer.session, self._welcome(name, body)))
         self.lost.clear()
         return welcomes
 
@@ -232,11 +249,24 @@ class Sessions:
         if name not in self._world.present or name in self.lost:
             self._queued.add(name)
             return [(session, refusal("wait", "you will be welcomed when your tick comes"))]
-        return [(session, frame) for frame in (self._welcome("present"), peer.percept) if frame]
+        frames = self._welcome(name, "present"), peer.percept
+        return [(session, frame) for frame in frames if frame]
+
+    def _resend_to(self, session: bytes, name: str, tick: int, now: float) -> Outgoing:
+        if not self.floods.ban_of(name, now) and (frame := self._resend(name, tick)):
+            return [(session, frame)]
+        return self._unasked(session, name, now, refusal("wait", "ask again in a moment"))
 
     def _stop_waiting(self, name: str) -> None:
         self._peers[name].percept = b""
         self.due.discard(name)
 
-    def _welcome(self, body: BodyState) -> bytes:
-        return Welcome(v=VERSION, run=self._run, tick=self._world.tick, body=body).pack()
+    def _welcome(self, name: str, body: BodyState) -> bytes:
+        return Welcome(
+            v=VERSION,
+            run=self._run,
+            tick=self._world.tick,
+            body=body,
+            answered=self._journal.answered.get(name, 0),
+            woken=self._journal.woken.get(name, 0),
+        ).pack()

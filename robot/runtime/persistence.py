@@ -19,7 +19,7 @@ from atron.base.process import say
 from atron.base.schedule import Restoration
 from atron.base.storage import Ledger, sync
 from atron.protocol.messages import PerceptMessage, Welcome
-from atron.protocol.senses import LONGEST_SLEEP, Act
+from atron.protocol.senses import Act
 from atron.robot.interface import AnyMind, plain, restore
 from atron.robot.mind import Mind
 from atron.robot.runtime.home import Home, Past
@@ -81,6 +81,7 @@ class PersistentMind:
         self.act, self._interrupted, self._quiet_until = snapshot.act, True, 0
         for percept, frame in self.home.diary(self.tick):
             self.answer(percept, frame)
+            self.run = self.run or percept.run  # A newborn's snapshot names none.
         return True
 
     def adopt(self, snapshot: Snapshot, drift: float) -> None:
@@ -97,7 +98,10 @@ class PersistentMind:
         self._begin_anew(None, 0)
 
     def enter(self, welcome: Welcome) -> bool:
-        """A mind that was switched off while the world moved on never comes back quite the same."""
+        """A mind that was switched off while the world moved on never comes back quite the same.
+
+        Returns False if its files have lost percepts that it had answered.
+        """
         name = self.who.name
         if self.must_be_new and welcome.body != "new":
             self.home.snapshot.unlink()  # the newborn's, a moment old
@@ -105,22 +109,24 @@ class PersistentMind:
                 f"{name} has lived in this world, but {self.home.folder} holds no mind. "
                 "Name a snapshot with --from, or start afresh with --newborn."
             )
-        if self.run == welcome.run and self.tick > welcome.tick:
+        if self.run == welcome.run and self.tick > self._latest(welcome):
             self._go_back(welcome)
-        if self.run not in (None, welcome.run) or self.tick > welcome.tick:
+        if self.run not in (None, welcome.run) or self.tick > self._latest(welcome):
             say(f"{name}: its mind is from another run or time, and goes on from there.")
             self._restore(self.snapshot(), 0.0, welcome.tick)
             self._begin_anew(welcome.run, welcome.tick)
         elif self.run is None and self._age and not self.tick:  # It has just been adopted.
             self._begin_anew(welcome.run, welcome.tick)
+        elif self.tick < welcome.answered and self._interrupted:
+            say(f"{name}: its files end at tick {self.tick}, so it asks the world for the rest.")
+            return False
+        elif self.run is None and welcome.answered and not self.tick:  # born into an old body
+            self._begin_anew(welcome.run, welcome.answered)
         elif self._interrupted and welcome.body == "returned":
             self._keep_if_wanted(welcome.tick + 1)
             self._restore(self.snapshot(), 0.0, welcome.tick)
             self.run, self.tick, self.act, self._quiet_until = welcome.run, welcome.tick, None, 0
             self.store()
-        elif self._interrupted and self.tick < _lived_by(welcome):
-            say(f"{name}: its files have lost ticks {self.tick + 1} to {welcome.tick}.")
-            return False
         self.run, self._interrupted, self.must_be_new = welcome.run, False, False
         return True
 
@@ -217,13 +223,18 @@ class PersistentMind:
         origins = (back.from_tick or 0 for back in self.who.restorations)
         return min([milestone_from(tick), *(origin for origin in origins if origin >= tick > 0)])
 
+    def _latest(self, welcome: Welcome) -> int:
+        """The last tick that the mind can have lived in this world."""
+        return (welcome.woken if self.act else 0) or welcome.tick
+
     def _go_back(self, welcome: Welcome) -> None:
         """The world has lost its last ticks, and the mind forgets them too, if it can."""
         self._finish_writing()
-        if origin := Past(self.home, welcome.run).origin(welcome.tick, _lived_by(welcome)):
-            say(f"{self.who.name}: the world has gone back to tick {welcome.tick}, and so has it.")
+        past, tick = Past(self.home, welcome.run), welcome.woken or welcome.tick
+        if origin := past.origin(tick, welcome.answered) or past.origin(tick, 0):
+            say(f"{self.who.name}: the world has gone back to tick {tick}, and so has it.")
             self._close_diary()
-            self.home.rewind(origin, welcome.tick)
+            self.home.rewind(origin, tick)
             self.recall()
             self.store()
 
@@ -268,8 +279,3 @@ class PersistentMind:
         if not self._troubled:
             say(f"{self.who.name}: {error} Its earlier files are unharmed, and it keeps trying.")
         self._troubled = True
-
-
-def _lived_by(welcome: Welcome) -> int:
-    """The tick up to which a mind must have lived, if the world has never missed it."""
-    return max(0, welcome.tick - 2 * LONGEST_SLEEP) if welcome.body == "present" else 0

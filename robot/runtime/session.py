@@ -5,11 +5,12 @@ the frame to send, if any.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Protocol
 
 from atron.base.errors import AtronError
 from atron.protocol.codec import VERSION, ProtocolError, encode, pack
-from atron.protocol.messages import FromRobot, PerceptMessage, Refusal, Welcome, to_robot
+from atron.protocol.messages import FromRobot, PerceptMessage, Refusal, Resent, Welcome, to_robot
 from atron.protocol.senses import Act
 
 HELLO_AFTER = 0.7  # seconds of silence
@@ -30,7 +31,7 @@ class Responder(Protocol):
         """While it cannot, it does not ask to enter the world."""
 
     def enter(self, welcome: Welcome, /) -> bool | None:
-        """False if it cannot go on from where the world has it, and must be absent first."""
+        """False if it must first live the percepts up to `welcome.answered` again."""
 
     def answer(self, percept: PerceptMessage, frame: bytes, /) -> Act | None: ...
 
@@ -41,6 +42,8 @@ class RobotSession:
     ) -> None:
         self._name, self._robot, self._address, self._warn = name, robot, address, warn
         self._run: str | None = None  # of the last welcome
+        self._postponed: Welcome | None = None  # while the robot lives lost percepts again
+        self._goes_without = False  # The world no longer has those.
         self._silent_since: float | None = None
         self._greeted = self._connected = 0.0
         self._taken_since: float | None = None
@@ -63,10 +66,11 @@ class RobotSession:
             if message.run == self._run and (act := self._robot.answer(message, frame)):
                 return encode(FromRobot(VERSION, message.run, message.tick, self._name, *act))
         elif isinstance(message, Welcome):
-            if self._robot.enter(message) is False:
-                return self.goodbye()
-            self._run, self._taken_since = message.run, None
-            self._warned.discard("silence")
+            if not self._postponed and not self._enter(message):
+                return self._hello(now)
+        elif isinstance(message, Resent):
+            if self._postponed and message.after == self._robot.tick:
+                return self._catch_up(self._postponed, message, now)
         elif isinstance(message, Refusal):
             return self._refused(message, now)
         return None
@@ -91,6 +95,36 @@ class RobotSession:
             self._warn_once("silence", text)
         return needs
 
+    def _enter(self, welcome: Welcome) -> bool:
+        if self._goes_without:
+            welcome = welcome.model_copy(update={"answered": 0})
+        if self._robot.enter(welcome) is False:
+            self._run, self._postponed = None, welcome
+            return False
+        self._run, self._taken_since, self._goes_without = welcome.run, None, False
+        self._warned.discard("silence")
+        return True
+
+    def _catch_up(self, welcome: Welcome, resent: Resent, now: float) -> bytes | None:
+        """Where the world cannot make up for the loss, the log is to show a break."""
+        robot = self._robot
+        if resent.run != welcome.run:
+            self._postponed = None
+            return self._hello(now)
+        with suppress(ProtocolError):
+            for frame in resent.percepts:
+                if type(percept := to_robot(frame)) is PerceptMessage:
+                    robot.answer(percept, frame)
+        if robot.tick >= welcome.answered:
+            self._postponed = None
+            self._enter(welcome)
+        elif robot.tick == resent.after:
+            lost = f"ticks {robot.tick + 1} to {welcome.answered}"
+            self._warn(f"its files have lost {lost}, and the world no longer has them.")
+            self._postponed, self._goes_without = None, True
+            return self.goodbye()
+        return self._hello(now)
+
     def _refused(self, refusal: Refusal, now: float) -> bytes | None:
         if refusal.code == "absent":
             return self._hello(now)
@@ -107,7 +141,8 @@ class RobotSession:
 
     def _hello(self, now: float) -> bytes | None:
         self._greeted = now
-        return self._envelope() if self._robot.can_act else None
+        more = {"resend": True} if self._postponed else {}
+        return self._envelope(**more) if self._robot.can_act else None
 
     def _envelope(self, **more: bool) -> bytes:
         run, tick = self._run or "", self._robot.tick

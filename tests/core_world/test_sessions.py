@@ -55,7 +55,8 @@ class Process:
 class Network:
     def __init__(self, scenario=None, bars=lambda name, tick: False):
         self.world, self.now, self.processes = World(scenario or WorldScenario(), 0), 100.0, {}
-        self.sessions = Sessions(self, "abc", bars)
+        self.answered = self.woken = {}
+        self.sessions = Sessions(self, "abc", bars, lambda name, tick: None)
 
     def do(self, method, *arguments):
         getattr(self.world, method)(*arguments)
@@ -243,7 +244,7 @@ def test_a_robot_finds_a_world_that_has_restarted_and_is_never_absent():
     network = Network()
     process = network.start("a")
     network.run(5)
-    network.sessions = Sessions(network, "abc", lambda name, tick: False)
+    network.sessions = Sessions(network, "abc", lambda name, tick: False, lambda name, tick: None)
     network.wait(HELLO_AFTER + 0.1)
     network.settle()
     assert (network.run(20), process.mind.welcomes) == ([], ["new", "present"])

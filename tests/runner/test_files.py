@@ -17,11 +17,10 @@ from atron.core_world.server.checkpoints import Checkpoint, Checkpoints
 from atron.core_world.server.journal import Journal, replay_from
 from atron.core_world.world import World
 from atron.protocol.codec import encode
-from atron.protocol.messages import Welcome, from_robot, to_robot
+from atron.protocol.messages import to_robot
 from atron.protocol.senses import Senses
 from atron.robot.runtime.home import Home, Past
 from atron.robot.runtime.persistence import Identity, PersistentMind
-from atron.robot.runtime.session import RobotSession
 from atron.robot.snapshot import SNAPSHOT, Snapshot
 
 NOTHING = asdict(Senses().read())
@@ -144,25 +143,6 @@ def test_a_home_goes_back_to_any_tick_that_it_still_holds(tmp_path_factory, tick
     again = counting(folder)
     assert again.recall()
     assert (again.tick, again.mind.count) == (tick, tick)
-
-
-def test_a_robot_follows_a_world_that_has_lost_ticks_and_says_when_it_has_lost_some(
-    tmp_path, capsys
-):
-    life = counting(tmp_path)
-    life.store()
-    life.enter(Welcome(v=1, run="ab", tick=0, body="new"))
-    live(life, range(1, 51))
-    life.store()
-    life.enter(Welcome(v=1, run="ab", tick=30, body="present"))
-    assert live(life, [30, 31]).word == 31
-    assert "gone back to tick 30" in capsys.readouterr().err
-    again = counting(tmp_path)
-    again.recall()
-    session = RobotSession("r1", again, "", print)
-    welcome = Welcome(v=1, run="ab", tick=90, body="present")
-    assert from_robot(session.receive(welcome.pack(), 0)).goodbye
-    assert "lost ticks 32 to 90" in capsys.readouterr().err
 
 
 @pytest.fixture
