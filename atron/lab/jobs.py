@@ -29,6 +29,7 @@ from atron.base.errors import AtronError
 from atron.base.forking import fork
 from atron.base.process import say
 from atron.base.settings import whole_number
+from atron.lab.scratch import Scratch
 from atron.runner.society import Society
 from atron.runner.warm_up import load_kernels
 from atron.scenario import Scenario
@@ -117,8 +118,8 @@ class _Child:
         self, function: Callable[[Any], Any], jobs: list[Any], deadline: float, fresh: bool = False
     ) -> None:
         self._jobs, self._deadline = jobs, deadline
-        self._scratch = tempfile.TemporaryDirectory(prefix="atron-", ignore_cleanup_errors=True)
-        folder = Path(self._scratch.name)
+        self._scratch = Scratch()
+        folder = self._scratch.path
         (folder / "beats").write_bytes(bytes(8))
         self._beats = _shared_beats(folder)
         if fresh:
@@ -160,13 +161,13 @@ class _Child:
             self.pipe.close()
             os.kill(self._pid, signal.SIGKILL)
             self._code = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
-            self._scratch.cleanup()
+            self._scratch.close()
         return self._code
 
     def _time_out(self) -> TimeoutError:
         os.kill(self._pid, signal.SIGTERM)  # It writes its stack, and dies.
         self.pipe.poll(4 * GLANCE_SECONDS)
-        stack = Path(self._scratch.name, "stack").read_text(errors="replace").splitlines()
+        stack = (self._scratch.path / "stack").read_text(errors="replace").splitlines()
         self.end()
         place = f", at {stack[1].strip()}" if len(stack) > 1 else ""
         return TimeoutError(f"it stood still for {self._deadline:g} s{place}")

@@ -88,7 +88,9 @@ def test_a_caller_that_leaves_early_leaves_no_worker():
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
-def test_no_worker_outlives_a_script_with_no_main_guard(tmp_path, number):
+def test_no_worker_or_folder_outlasts_a_script_with_no_main_guard(tmp_path, monkeypatch, number):
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
     script = tmp_path / "script.py"
     script.write_text(
         "import os, time\n"
@@ -100,5 +102,11 @@ def test_no_worker_outlives_a_script_with_no_main_guard(tmp_path, number):
     )
     with psutil.Popen([sys.executable, script], stdout=subprocess.PIPE) as parent:
         workers = [psutil.Process(int(parent.stdout.readline())) for _ in range(2)]
+        monkeypatch.setattr(tempfile, "tempdir", f"{temporary}/.")  # Each is cleared once.
+        list(run_jobs(abs, [1], apart=True))
+        in_use = len([*temporary.iterdir()])
         parent.send_signal(number)
     until(lambda: all(map(is_gone, workers)))
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+    list(run_jobs(abs, [1], apart=True))
+    assert (in_use, [*temporary.iterdir()]) == (2, [])
