@@ -49,7 +49,7 @@ class LogReader:
 
     def __init__(self, folder: RunFolder, tick: int, progress: Callable[[int], None]) -> None:
         """The log ends at `tick` by now."""
-        self.measures, self.absent = Measures(folder.config.header), set[str]()
+        self.measures, self.absent = Measures(folder.config.header, folder.world), set[str]()
         self.last: dict[str, Any] = {}
         self._log, self._progress, self._old = Log(folder.path), progress, tick
         self._tails = tails.pending(folder.path)

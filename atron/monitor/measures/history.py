@@ -1,16 +1,16 @@
 """What the measures need to know of a run, kept up as it goes."""
 
 import math
-from array import array
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from atron.monitor.measures.agreement import CurrentWords
 from atron.monitor.measures.lexicon import Naming
+from atron.monitor.measures.recent_events import RecentEvents
 from atron.protocol.events import GATHERED, GAVE, HURT, NAMES, NO_TOPIC, SAID, WOKE, Stretch
 
 Point = Sequence[float]
@@ -32,7 +32,8 @@ def naming(event: Mapping[str, Any]) -> Naming | None:
 class History:
     """A run may end at any tick, so events are kept while they lie in its last half or quarter."""
 
-    def __init__(self, header: Mapping[str, Any]) -> None:
+    def __init__(self, header: Mapping[str, Any], folder: Path | None = None) -> None:
+        """With a `folder` the older events are kept there, and this cannot be copied."""
         self.seed = header["seed"]
         self.scenario: Mapping[str, Any] = header["scenario"]  # as it is now
         self.forks: list[dict[str, Any]] = header.get("forks", [])  # each with tick and settings
@@ -43,8 +44,9 @@ class History:
         self.homes: dict[str, str | None] = {}  # each robot in the world, with its village
         self.words = CurrentWords()
         self._trimmed = 0
-        self._ticks_of = {name: array("q") for name in ("hurt", "gathered", "said")}
-        self._namings = array("I")  # beside the ticks of "said"
+        self._recent = {name: RecentEvents(folder) for name in ("hurt", "gathered", "said")}
+        self._ticks_of = {name: events.ticks for name, events in self._recent.items()}
+        self._namings = self._recent["said"].numbers
         self._numbers: dict[Naming, int] = {}
         self.kinds = kinds_of(self.scenario)
 
@@ -64,12 +66,12 @@ class History:
     def late(self, event: str) -> int:
         """The number of `hurt` or `gathered` events in the second half."""
         self._trim()
-        return len(self._ticks_of[event])
+        return len(self._recent[event])
 
     def namings(self) -> dict[Naming, int]:
         """How often each was said in the last quarter."""
         self._trim()
-        counts = np.bincount(self._namings).tolist()
+        counts = self._recent["said"].counts()
         return {named: count for named, count in zip(self._numbers, counts, strict=False) if count}
 
     def _add_tick(self, record: Mapping[str, Any]) -> None:
@@ -140,10 +142,5 @@ class History:
 
     def _trim(self) -> None:
         self._trimmed = self.tick
-        for name, ticks in self._ticks_of.items():
-            past = bisect_right(
-                ticks, self.tick * (LAST_QUARTER if name == "said" else SECOND_HALF)
-            )
-            del ticks[:past]
-            if name == "said":
-                del self._namings[:past]
+        for name, events in self._recent.items():
+            events.drop_until(self.tick * (LAST_QUARTER if name == "said" else SECOND_HALF))

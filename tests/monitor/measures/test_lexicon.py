@@ -61,11 +61,13 @@ def test_the_score_is_a_share_and_ignores_which_word_is_which(namings, renamed):
     assert lexicon_score(others, KINDS) == pytest.approx(score)
 
 
-def test_the_running_summary_equals_one_made_from_the_whole_log():
+def test_the_running_summary_equals_one_made_from_the_whole_log(tmp_path, monkeypatch):
+    monkeypatch.setattr("atron.monitor.measures.recent_events.BLOCK", 16)
     society = Society(Scenario(), 4)
-    measures, events = Measures(society.header()), []
+    measures, on_disk, events = Measures(society.header()), Measures(society.header(), tmp_path), []
     for record in society.run(22_000):
         measures.add(record)
+        on_disk.add(record)
         events += [(record["tick"], event) for event in record["events"]]
     late = Counter(event["event"] for tick, event in events if tick > 11_000)
     said = Counter(
@@ -74,6 +76,7 @@ def test_the_running_summary_equals_one_made_from_the_whole_log():
         if tick > 16_500 and len(event.get("saw", ())) == 1
     )
     summary = measures.summary()
+    assert on_disk.summary() == summary
     assert summary["harm_per_food"] == late["hurt"] / late["gathered"]
     assert summary["lexicon_score"] == pytest.approx(lexicon_score(said, list(Scenario().things)))
 
