@@ -59,6 +59,16 @@ def undisturbed(ticks, seed=0, scenario=None, **settings):
     return list(map(encode, Society(load_scenario(scenario, settings), seed).run(ticks)))
 
 
+@contextlib.contextmanager
+def hang_ups(socket):
+    """A socket on which they are told. With no reader left, ZeroMQ's one I/O thread would block."""
+    with socket.get_monitor_socket(zmq.EVENT_DISCONNECTED) as monitor:
+        try:
+            yield monitor
+        finally:
+            socket.disable_monitor()
+
+
 def is_gone(process):
     try:
         return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
@@ -111,6 +121,13 @@ class Running:
     def reaches(self, tick):
         until(lambda: self.status()["tick"] >= tick)
 
+    def step_to(self, tick):
+        """Stand paused at just that tick, however fast or slow the machine is."""
+        self.reaches(1)
+        for _ in range(self.ask("pause").tick, tick):
+            self.ask("step")
+        until(lambda: self.ask("status").tick == tick)
+
     def state(self, name):
         return self.status()["robots"].get(name, {}).get("state")
 
@@ -149,7 +166,8 @@ class Puppet:
 
     def send(self, tick=0, **fields):
         envelope = {"v": 1, "run": self.run, "tick": tick, "name": self.name}
-        self.socket.send(msgpack.packb(envelope | fields))
+        with contextlib.suppress(zmq.Again):  # A socket that was refused would block for ever.
+            self.socket.send(msgpack.packb(envelope | fields), zmq.NOBLOCK)
 
     def next(self, kind, code=None):
         """The next message of that kind. Percepts on the way are answered."""

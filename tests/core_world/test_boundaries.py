@@ -7,7 +7,7 @@ import time
 import msgpack
 import pytest
 import zmq
-from societies import Puppet, Running, complaint, start, two_free_ports, until
+from societies import Puppet, Running, complaint, hang_ups, start, two_free_ports, until
 
 from atron.protocol.codec import ProtocolError
 from atron.protocol.controls import ask
@@ -77,17 +77,16 @@ def test_stale_duplicate_and_shapeless_messages(run, guest):
 
 
 def test_a_flood_or_a_huge_frame_costs_only_its_sender(run):
-    with Puppet(run.invite("flooder")) as flooder:
+    with Puppet(run.invite("flooder")) as flooder, hang_ups(flooder.socket) as cut:
         flooder.join()
         flooder.socket.send_multipart([b"?"] * 500)
         flooder.next("refusal", "flood")
-        until(lambda: run.state("flooder") == "absent")
-        with flooder.socket.get_monitor_socket(zmq.EVENT_DISCONNECTED) as cut:
-            until(lambda: flooder.send() or cut.poll(10))
+        until(lambda: flooder.send() or cut.poll(10))
+        assert run.state("flooder") == "absent"
     with Puppet(run.invite("giant")) as giant:
         giant.send()
         giant.next("refusal", "wait")
-        with giant.socket.get_monitor_socket(zmq.EVENT_DISCONNECTED) as cut:
+        with hang_ups(giant.socket) as cut:
             giant.socket.send(bytes(LARGEST_FRAME + 1))
             assert cut.poll(30_000)
         run.ask("dismiss", name="giant")
@@ -168,14 +167,14 @@ def test_a_revoked_monitor_hears_no_more(run, place):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux counts a connection's bytes")
 @pytest.mark.parametrize("role", ["robot", "monitor"])
-def test_a_message_without_end_is_cut_off_before_it_fills_the_world(run, port, role):
-    key = run.invite("endless", role, at=("127.0.0.1", port))
+def test_a_message_without_end_is_cut_off_before_it_fills_the_world(run, place, role):
+    key = run.invite(f"endless-{bool(place)}", role, at=place)
     kind, address = (zmq.DEALER, key.world) if role == "robot" else (zmq.XSUB, key.feed)
     world, part = run.process("world"), zmq.Frame(b"?" * (LARGEST_FRAME - 100))
     before = world.memory_info().rss
     with (
         connect(kind, address, key, 2**26) as socket,
-        socket.get_monitor_socket(zmq.EVENT_DISCONNECTED) as cut,
+        hang_ups(socket) as cut,
     ):
         socket.send_multipart([part] * 8000, copy=False)  # 2 GB, of one shared frame
         assert cut.poll(30_000)

@@ -20,10 +20,10 @@ def test_through_returns_changes_checkpoints_and_kills_it_equals_the_run_in_one_
     (tmp_path / "story.toml").write_text(tomli_w.dumps(settings))
     options = "--ticks", 10**9, "--rate", 1000, "--deadline", 60
     with Running(tmp_path / "run", tmp_path / "story.toml", *options) as run:
-        for _ in range(2):
-            run.reaches(run.status()["tick"] + 550)
+        for tick in 550, 1100:
+            run.reaches(tick)
             run.process("world").send_signal(signal.SIGKILL)
-        run.advance(50)
+        until(lambda: run.folder.logged() >= 1150)
     with Running(run.path, command="resume") as run:
         goal = run.folder.logged() + 100
         until(lambda: run.folder.logged() > goal)

@@ -26,7 +26,7 @@ def run(tmp_path_factory):
     """One society for many tests; each test mistreats a robot of its own."""
     minds = ["--set", "minds.r5=odd_minds:Counter", "--set", "minds.r8=odd_minds:Doomed"]
     path = tmp_path_factory.mktemp("faults") / "run"
-    options = ["--robots", 8, "--rate", 400, "--ticks", 10**9, "--deadline", 1, "--restarts", 2]
+    options = ["--robots", 8, "--rate", 400, "--ticks", 10**9, "--deadline", 3, "--restarts", 2]
     with Running(path, *options, *minds) as run:
         run.reaches(300)
         yield run
@@ -76,7 +76,7 @@ def test_a_stopped_robot_costs_one_deadline_and_rejoins_by_itself(run):
     robot = run.process("r3")
     robot.suspend()
     until(lambda: run.state("r3") == "absent")
-    run.advance(200)  # With a deadline of 1 s for each of its percepts, this would time out.
+    run.advance(200)  # With a deadline of 3 s for each of its percepts, this would time out.
     robot.resume()
     until(lambda: run.comings("r3") == ["joined", "absent", "returned"])
     assert run.process("r3") == robot

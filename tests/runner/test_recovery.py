@@ -48,15 +48,13 @@ def killed(tmp_path_factory):
     """A run that was stopped by Ctrl-C, resumed, changed by hand, and killed; and its twin."""
     base = tmp_path_factory.mktemp("killed")
     (story := base / "story.toml").write_text(STORY)
-    with Running(base / ("run" * 50), story, "--ticks", END, "--rate", 300) as run:
-        run.reaches(220)
+    with Running(base / ("run" * 50), story, "--ticks", END, "--rate", 0.01) as run:
+        run.step_to(220)
         assert run.stop(signal.SIGINT) == 130
-    with Running(run.path, "--rate", 400, command="resume") as run:
-        run.reaches(1020)
-        run.ask("pause")
+    with Running(run.path, command="resume") as run:
+        run.step_to(1020)
         by_hand = run.ask("change", change={"change": "weather", "weather": "storm"}).tick
-        run.ask("resume")
-        run.reaches(1350)
+        run.step_to(1350)
         run.stop(signal.SIGKILL)
     twin, log, minds = Society(load_scenario(story), 0), [], {}
     while twin.tick < END:

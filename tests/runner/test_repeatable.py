@@ -32,7 +32,7 @@ def test_slow_robots_change_nothing_and_both_runners_give_a_mind_one_age(tmp_pat
 
 
 def test_a_timed_run_that_loses_a_robot_says_so_and_fails(tmp_path):
-    doomed = "--set", "minds.r2=odd_minds:Doomed", "--restarts", 0, "--deadline", 0.5
+    doomed = "--set", "minds.r2=odd_minds:Doomed", "--restarts", 0, "--deadline", 2
     with Running(tmp_path / "run", "--robots", 2, "--ticks", 50, *doomed) as run:
         assert run.launcher.wait(120) == 1
     assert len(lines(run.path)) == 50
@@ -117,7 +117,8 @@ def test_a_bad_start_is_named_and_leaves_no_file(tmp_path, monkeypatch, argument
 
 def test_an_intervention_survives_the_death_of_the_world_and_of_the_monitor(tmp_path):
     storm = {"change": "weather", "weather": "storm", "ticks": 5000}
-    with Running(tmp_path / "run", "--robots", 3, "--rate", 500, "--port", 0) as run:
+    options = "--robots", 3, "--rate", 500, "--port", 0, "--deadline", 60
+    with Running(tmp_path / "run", *options) as run:
         run.reaches(50)
         run.ask("pause")
         tick = run.ask("change", change=storm).tick
