@@ -31,6 +31,10 @@ def run_world(
         lives_here = until is not None and any(map(is_occupied, folder.homes_of(name)))
         return LOCAL_DEADLINE if lives_here else DEADLINE
 
+    def is_rationed(name: str) -> bool:
+        is_own = name in scenario.schedule.born or folder.home(name).exists()
+        return deadline is None and not is_own and deadline_of(name) == DEADLINE
+
     require_files(len(scenario.schedule.born))
     if not Checkpoints(folder.world).ticks():
         if folder.logged():
@@ -39,11 +43,8 @@ def run_world(
             )
         write_first_checkpoint(folder, scenario)
     config = folder.config
-    header, schedule = log.encode(config.header), scenario.schedule_for
-    serve(
-        ServerOptions(folder.world, config.run, header, schedule, deadline_of, until, **options),
-        ready,
-    )
+    header, rules = log.encode(config.header), (scenario.schedule_for, deadline_of, is_rationed)
+    serve(ServerOptions(folder.world, config.run, header, *rules, until, **options), ready)
 
 
 def write_first_checkpoint(folder: RunFolder, scenario: RunScenario) -> None:

@@ -28,6 +28,7 @@ from atron.protocol.keys import Keyring
 
 LONGEST_START = 120.0  # seconds; a robot may have to compile its kernels on a busy machine
 SYNC_SECONDS = 2.0
+ALLOWANCE = 0.05  # seconds a tick for which a rationed robot may hold the world up, at the least
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class ServerOptions:
     header: bytes  # the log's first line, handed to monitors unread
     schedule: Callable[[World], Schedule]  # of the world as it is found
     deadline: Callable[[str], float]  # seconds without any answer, after which that robot is absent
+    is_rationed: Callable[[str], bool]  # whether its shorter waits add up to a deadline, too
     until: int | None = None
     rate: float | None = None
     hurry_until: int = 0  # the ticks up to this one have run before, and ignore the rate
@@ -156,12 +158,19 @@ class Server:
                 silence = 0.0
                 continue
             now = time.monotonic()
-            catching_up = self.resender.batches > resent
-            silence = 0.0 if catching_up else silence + _counted(now - since)
+            waited, catching_up = _counted(now - since), self.resender.batches > resent
+            silence = 0.0 if catching_up else silence + waited
             self._do_chores(now)
             for name in list(sessions.due):
                 if silence >= (deadline := self.options.deadline(name)):
                     self.router.send(sessions.time_out(name, deadline, now))
+                elif self.options.is_rationed(name) and self._charge(name, waited) > deadline:
+                    self.router.send(sessions.time_out(name, deadline, now, in_all=True))
+
+    def _charge(self, name: str, seconds: float) -> float:
+        """A wait that the rate leaves time for holds nobody up."""
+        allowance = max(ALLOWANCE, 1 / (self.pace.rate or math.inf))
+        return self.sessions.charge(name, seconds, allowance)
 
     def _await_turn(self) -> bool:
         """Return when the next tick is due, or False if there will be none."""

@@ -42,6 +42,7 @@ class Router:
         socket.rcvtimeo = int(LONGEST_WAIT * 1000)
         self._recv, self._send, self._get = socket.recv, socket.send, socket.get
         self.connections = Connections(socket, self.publisher)
+        self._in_doubt = self.connections.in_doubt
         self._cut: set[tuple[bytes, Ban | None]] = set()  # whom it has hung up on, and why
         self._next_spin = 0.0
 
@@ -110,8 +111,8 @@ class Router:
         except zmq.Again:
             return monotonic()
         sessions, now = self._sessions, monotonic()
-        if name := sessions.names.get(session):  # Its key was looked up at its hello.
-            role, frame = "robot", self._recv()
+        if (name := sessions.names.get(session)) and not self._in_doubt:
+            role, frame = "robot", self._recv()  # Its key was looked up at its hello.
         else:
             role, name, frame = self._receive_with_key(session, now)
         frames = 1
@@ -130,13 +131,17 @@ class Router:
     def _receive_with_key(self, session: bytes, now: float) -> tuple[str, str, bytes]:
         """The sender's role and name, which are empty if its key is revoked, and the frame."""
         frame = self._socket.recv(copy=False)
+        descriptor = -1
+        with contextlib.suppress(zmq.ZMQError):
+            self._in_doubt.discard(descriptor := int(frame.get(zmq.SRCFD)))
+        if name := self._sessions.names.get(session, ""):
+            return "robot", name, frame.bytes
         role, name = self._keyring.holder(str(frame.get("User-Id"))) or ("", "")
         ban = self._sessions.floods.ban_of(name, now) if role == "robot" else None
         unwanted = not role or (ban and now >= ban.since + BAN_NOTICE)
         if unwanted and (session, ban) not in self._cut:  # Later the descriptor may be another's.
             self._cut.add((session, ban))
-            with contextlib.suppress(zmq.ZMQError):
-                hang_up(int(frame.get(zmq.SRCFD)))
+            hang_up(descriptor)
         return role, name, frame.bytes
 
     def _answer(self, role: str, frame: bytes) -> bytes:

@@ -60,6 +60,8 @@ class Peer:
     acts: int = 0  # since its last miss
     misses: int = 0
     penalty_ends: float = 0.0
+    debt: float = 0.0  # seconds for which it has held the world up, less its allowance
+    debt_tick: int = 0  # at which that was counted
 
 
 class Sessions:
@@ -169,12 +171,22 @@ class Sessions:
         self.dismiss(name, "hung up")
         return self._greet(rival, name)
 
-    def time_out(self, name: str, seconds: float, now: float) -> Outgoing:
+    def charge(self, name: str, seconds: float, allowance: float) -> float:
+        """The world has waited for a robot. Returns its debt, after each tick's allowance."""
+        peer, tick = self._peers[name], self._world.tick
+        peer.debt = max(0.0, peer.debt - allowance * (tick - peer.debt_tick)) + seconds
+        peer.debt_tick = tick
+        return peer.debt
+
+    def time_out(self, name: str, seconds: float, now: float, in_all: bool = False) -> Outgoing:
         """A robot has missed its deadline. One that often does waits ever longer to return."""
         peer = self._peers[name]
         peer.misses = peer.misses + 1 if peer.acts < TRUSTED_AFTER else 1
         penalty = min(LONGEST_PENALTY, seconds * (2 ** min(peer.misses - 1, 20) - 1))
         peer.acts, peer.penalty_ends = 0, now + penalty
+        if in_all:
+            reason = f"your acts have held the world up for {seconds:g} s in all; see --deadline"
+            return self.dismiss(name, reason)
         return self.dismiss(name, f"no act for tick {peer.tick} within {seconds:g} s")
 
     def dismiss(self, name: str, reason: str) -> Outgoing:
