@@ -2,7 +2,7 @@
 
 import contextlib
 import signal
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -151,13 +151,9 @@ def _result(folder: RunFolder, reader: LogReader, until: int | None) -> Result:
         return result
     if reader.measures.tick < until:
         raise Stopped(result)
-    causes = []
-    for name in sorted({*folder.residents(), *folder.down()} - reader.present, key=natural):
-        mark = folder.down_mark(name)
-        silent = "it had stopped answering" if name in reader.last.get("absent", ()) else ""
-        if cause := mark.read_text() if mark.exists() else silent:  # `atron kill` names no cause.
-            causes.append(f"{name} ({cause.rstrip('.')})")
-    if causes:
+    if causes := [
+        f"{name} ({cause.rstrip('.')})" for name, cause in _lost(folder, reader) if cause
+    ]:
         error = RobotsLostError(
             f"the run in {folder.path} has ended without {', '.join(causes[:8])}"
             f"{' and more' * (len(causes) > 8)}, so its figures are those of a smaller society."
@@ -165,3 +161,16 @@ def _result(folder: RunFolder, reader: LogReader, until: int | None) -> Result:
         error.result = result
         raise error
     return result
+
+
+def _lost(folder: RunFolder, reader: LogReader) -> Iterator[tuple[str, str]]:
+    """The run's own robots that its last tick lacks, each with the fault, if it was one."""
+    schedule = RunScenario.of(folder.config).schedule
+    due = {name for name in schedule.born if not schedule.bars(name, reader.measures.tick)}
+    for name in sorted({*due, *folder.residents(), *folder.down()} - reader.present, key=natural):
+        if (mark := folder.down_mark(name)).exists():
+            yield name, mark.read_text()  # `atron kill` names no cause.
+        elif name in reader.last.get("absent", ()):
+            yield name, "it had stopped answering"
+        elif name in due and name not in reader.measures.homes:
+            yield name, "it did not come in time"

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from atron.base.process import Signalled, pulse
+from atron.base.process import Signalled, pulse, say
 from atron.base.schedule import Schedule
 from atron.core_world.scenario import WorldScenario
 from atron.core_world.server.checkpoints import CHECKPOINT_TICKS
@@ -26,7 +26,7 @@ from atron.protocol.codec import VERSION, pack
 from atron.protocol.controls import Request
 from atron.protocol.keys import Keyring
 
-LONGEST_START = 120.0  # seconds; a robot may have to compile its kernels on a busy machine
+LONGEST_START = 120.0  # seconds; a robot may have to compile a user's code on a busy machine
 SYNC_SECONDS = 2.0
 ALLOWANCE = 0.05  # seconds a tick for which a rationed robot may hold the world up, at the least
 
@@ -44,6 +44,7 @@ class ServerOptions:
     hurry_until: int = 0  # the ticks up to this one have run before, and ignore the rate
     patience: float = 10.0  # seconds for which the expected robots are awaited at the start
     starting: Collection[str] = ()  # robots that are known to be on their way, and get longer
+    are_started: Callable[[], bool] = lambda: True  # Until they are, no time counts against them.
     linger: float = math.inf  # seconds for which monitors are served after the last tick
     network: tuple[str, int] | None = None  # an address and a port to listen on as well
 
@@ -92,6 +93,9 @@ class Server:
     def run(self) -> None:
         sessions, tick = self.sessions, self.world.tick
         sessions.wake([name for name in self.world.unanswered if name in self.journal.unanswered])
+        while not self.options.are_started() and not self._ending():
+            self._idle(LONGEST_WAIT)
+            self._started = time.monotonic()
         returning = (name for name in self._starting if not self.schedule.bars(name, tick + 1))
         self._await_robots({*self.world.present, *returning})
         self._collect()
@@ -193,6 +197,8 @@ class Server:
             while not sessions.is_connected(name) and not self._ending():
                 patience = LONGEST_START if name in self._starting else options.patience
                 if waited >= patience - age and waited >= options.deadline(name):
+                    if name not in self.world.names:  # Else the log shows it as absent.
+                        say(f"world: {name} has not come in time, so the run goes on without it.")
                     self.router.send(sessions.dismiss(name, "not there"))
                     break
                 since = time.monotonic()

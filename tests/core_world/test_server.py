@@ -28,8 +28,8 @@ SESSION = b"s" * 16
 class SlowRobot:
     """In place of the router: one robot, which takes that many seconds for each act."""
 
-    def __init__(self, name, seconds):
-        self.name, self.seconds, self.now = name, seconds, 0.0
+    def __init__(self, name, seconds, arrival=0):
+        self.name, self.seconds, self.arrival, self.now = name, seconds, arrival, 0.0
         self.publisher, self.percept, self.reasons = SimpleNamespace(send=len), None, []
 
     def say(self, **fields):
@@ -48,12 +48,47 @@ class SlowRobot:
 
     def poll(self, seconds):
         self.now += seconds + 1e-9
+        if self.now >= self.arrival and not self.sessions.is_connected(self.name):
+            self.say()
 
     def collect(self):
         if in_time := self.due <= self.now + routing.LONGEST_WAIT:
             self.say(**{key: self.percept[key] for key in ("run", "tick", "position")})
         self.now = self.due if in_time else self.now + routing.LONGEST_WAIT
         return in_time
+
+
+@pytest.fixture
+def run_with(tmp_path, monkeypatch):
+    """Run a world of 100 ticks for that robot, on its clock."""
+
+    def run(robot, deadline=None, **options):
+        def serve(options, _):
+            with contextlib.closing(Journal(options.folder)) as journal:
+                never = SimpleNamespace(yes=False)
+                server = loop.Server(options, journal, robot, never, never)
+                robot.sessions = server.sessions
+                server.run()
+
+        for module in "loop", "pace":
+            clock = SimpleNamespace(monotonic=lambda: robot.now)
+            monkeypatch.setattr(f"atron.core_world.server.{module}.time", clock)
+        monkeypatch.setattr(world_process, "serve", serve)
+        config = starting.configure(None, int(robot.name == "r1"), 0, None, None, None, None)
+        folder, scenario = RunFolder.create(tmp_path / "run", config), RunScenario.of(config)
+        world_process.run_world(folder, scenario, print, deadline, 100, linger=0, **options)
+
+    return run
+
+
+@pytest.mark.parametrize(("started", "comes"), [(150, True), (0, False)])
+def test_the_time_that_the_supervisor_takes_to_compile_counts_against_no_robot(
+    run_with, capsys, started, comes
+):
+    robot = SlowRobot("r1", 0, arrival=200)
+    run_with(robot, starting=["r1"], are_started=lambda: robot.now >= started)
+    assert bool(robot.percept) == comes
+    assert ("r1 has not come in time" in capsys.readouterr().err) != comes
 
 
 @pytest.mark.parametrize(
@@ -67,25 +102,9 @@ class SlowRobot:
     ],
 )
 def test_only_a_guest_that_keeps_holding_the_world_up_is_put_out(
-    tmp_path, monkeypatch, name, seconds, deadline, rate, is_put_out
+    run_with, name, seconds, deadline, rate, is_put_out
 ):
-    def serve(options, _):
-        with contextlib.closing(Journal(options.folder)) as journal:
-            never = SimpleNamespace(yes=False)
-            server = loop.Server(options, journal, robot, never, never)
-            robot.sessions = server.sessions
-            robot.say()
-            server.run()
-
-    robot = SlowRobot(name, seconds)
-    for module in "loop", "pace":
-        clock = SimpleNamespace(monotonic=lambda: robot.now)
-        monkeypatch.setattr(f"atron.core_world.server.{module}.time", clock)
-    monkeypatch.setattr(world_process, "serve", serve)
-    config = starting.configure(None, int(name == "r1"), 0, None, None, None, None)
-    folder = RunFolder.create(tmp_path / "run", config)
-    scenario = RunScenario.of(config)
-    world_process.run_world(folder, scenario, print, deadline, 100, rate=rate, linger=0)
+    run_with(robot := SlowRobot(name, seconds), deadline, rate=rate)
     assert robot.percept
     assert bool(robot.reasons) == is_put_out
     if is_put_out:

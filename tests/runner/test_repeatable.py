@@ -11,7 +11,9 @@ from societies import TESTS, Running, lines, undisturbed, until
 import atron
 from atron.base.provenance import provenance
 from atron.robot.snapshot import Snapshot
+from atron.runner import starting
 from atron.runner.run_folder import RunFolder
+from atron.runner.run_log import LogReader
 
 
 def test_slow_robots_change_nothing_and_both_runners_give_a_mind_one_age(tmp_path):
@@ -37,6 +39,15 @@ def test_a_timed_run_that_loses_a_robot_says_so_and_fails(tmp_path):
         assert run.launcher.wait(120) == 1
     assert len(lines(run.path)) == 50
     assert "has ended without r2 (r2 has crashed" in run.output.read_text()
+
+
+def test_so_does_one_that_a_robot_has_never_joined(tmp_path):
+    atron.run(robots=2, ticks=5, out=tmp_path / "run", in_process=True)
+    reader = LogReader(folder := RunFolder(tmp_path / "run"), 5, lambda _: None)
+    reader.read_on()
+    del reader.last["robots"]["r2"], reader.measures.homes["r2"]
+    with pytest.raises(atron.AtronError, match=r"without r2 \(it did not come in time\)"):
+        starting._result(folder, reader, 5)
 
 
 @pytest.mark.parametrize("in_process", [False, True], ids=["processes", "in-process"])

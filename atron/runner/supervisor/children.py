@@ -46,7 +46,7 @@ class Child:
         if self.fault or (code > 0 and not self.ready):
             return self.fault or f"{name} has failed as it started."
         if self.crashes > restarts:
-            return f"{name} has crashed {self.crashes} times in a row."
+            return f"{name} has crashed{f' {self.crashes} times in a row' * (self.crashes > 1)}."
         return None
 
 

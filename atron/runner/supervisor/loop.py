@@ -5,6 +5,7 @@ children inherit its memory, so it never reads a secret key or a mind itself.
 """
 
 import gc
+import mmap
 import os
 import shutil
 import signal
@@ -51,6 +52,7 @@ class Supervisor:
         self.robots = {name: Child(self._robot(name)) for name in names}
         self.world, self.monitor = Child(self._world), Child(self._monitor)
         self.begun = self.over = False
+        self._robots_started = mmap.mmap(-1, 1)  # shared with the world, which waits for it
 
     def run(self) -> None:
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # Nobody need wait for a compiler.
@@ -64,6 +66,7 @@ class Supervisor:
             stop = Signalled(signal.SIGTERM)
             for name in self._wanted():
                 self.children.start(self.robots[name])
+            self._robots_started[0] = 1
             while not self.over and not stop.yes:
                 self._serve_requests()
                 self._check_children()
@@ -191,6 +194,7 @@ class Supervisor:
             hurry_until=plan.hurry_until,
             patience=(deadline or DEADLINE) + 2,  # A living robot says hello within a second.
             starting=[] if self.begun else self._wanted(),
+            are_started=lambda: bool(self._robots_started[0]),
             network=plan.network,
         )
 
