@@ -19,6 +19,7 @@ export class Playback extends EventTarget {
   #hurried = false;
   #wake = () => {};
   #grew = -Infinity;
+  #answered = 0;
 
   /** Only the first of `runs` can have a world to steer. */
   constructor(runs, tick) {
@@ -123,7 +124,10 @@ export class Playback extends EventTarget {
     const at = cursor === null ? {} : { tick: Math.floor(cursor) };
     const show = (run, when) => run.show(when, 1.7 * SMOOTH, cursor === null || this.playing);
     const motion = await show(leader, at);
-    if (last && leader.status.last > last) this.#grew = performance.now();
+    const now = performance.now();
+    const pace = (leader.status.last - last) / (now - this.#answered); // ticks a millisecond
+    this.#answered = now;
+    if (last && pace > 0) this.#grew = now;
     if (motion === "unopened") return leader.status.last ? 0 : RETRY;
     const other = this.runs.find((run) => run !== leader);
     const inStep = leader.status.gap ? at : { tick: leader.scene.newest };
@@ -138,6 +142,8 @@ export class Playback extends EventTarget {
       await leader.measure(shared ? { tick: shared.tick } : at);
     }
     if (motion === "still") return this.playing ? SMOOTH : IDLE;
-    return motion === "glided" || cursor !== null ? SMOOTH : RACING;
+    // One jump may be a hiccup. To rest long after it would cause the next, and so on for ever.
+    const tooQuick = motion === "jumped" && 1.5 * SMOOTH * pace > leader.status.frames.length;
+    return tooQuick && cursor === null ? RACING : SMOOTH;
   }
 }
