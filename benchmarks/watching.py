@@ -19,6 +19,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import psutil
+from devtools import bare_tab
 from playwright.sync_api import sync_playwright
 from society import ATRON, MIB
 
@@ -26,6 +27,7 @@ from atron.monitor.log import Log, LogWriter, encode
 from atron.runner.society import Society
 from atron.scenario import load_scenario
 
+READINGS = 10  # of memory
 # Counts the pictures of the field that are really drawn: each begins by clearing the canvas.
 COUNT_PICTURES = """
 window.pictures = 0;
@@ -222,48 +224,40 @@ def disk(options, scratch):
 
 
 def memory(options, scratch):
-    """Playwright is attached only for a reading: a watched tab keeps a copy of every response."""
-    profile = scratch / "profile"
-    flags = ["--headless", "--no-sandbox", "--window-size=1440,900", "--remote-debugging-port=0"]
-    # As under Playwright, it must call no service of its own.
-    flags += ["--disable-background-networking", "--disable-component-update", "--no-first-run"]
-    flags += ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    """Each reading follows a garbage collection. The browser's is of all its processes, as PSS."""
     with (
         crowd(options, scratch / "memory") as (url, run),
-        sync_playwright() as playwright,
-        psutil.Popen(
-            [shutil.which("chromium"), *flags, f"--user-data-dir={profile}", url],
-            stderr=subprocess.DEVNULL,
-        ) as chromium,
-        contextlib.ExitStack() as stack,
+        bare_tab(url, scratch / "profile") as page,
     ):
-        stack.callback(chromium.terminate)
+        while not page.evaluate("scrubber.valueAsNumber > 1"):
+            time.sleep(1)
+        page.evaluate(COUNT_PICTURES)
         (monitor,) = (
             child
             for child in run.children(recursive=True)
             if any(link.laddr.port == urlsplit(url).port for link in child.net_connections("tcp"))
         )
-        row("minute", "tick", "monitor, MiB", "browser's tab, MiB", "its heap, MiB", "DOM nodes")
-        row(*["---"] * 6)
-        for reading in range(1, 7):
-            time.sleep(options.minutes * 60 / 6)
-            port = (profile / "DevToolsActivePort").read_text().split()[0]
-            with playwright.chromium.connect_over_cdp(
-                f"http://127.0.0.1:{port}", timeout=600_000
-            ) as browser:
-                page = browser.contexts[0].pages[0]
-                page.set_default_timeout(600_000)
-                tools, tick = page.context.new_cdp_session(page), page.inner_text("#tick")
-                tools.send("HeapProfiler.collectGarbage")
-                heap = tools.send("Runtime.getHeapUsage")["usedSize"]
-                nodes = tools.send("Memory.getDOMCounters")["nodes"]
-            tabs = sum(
-                child.memory_info().rss
-                for child in chromium.children(recursive=True)
-                if "--type=renderer" in " ".join(child.cmdline())
+        memories = [f"{name}, MiB" for name in ("JS heap", "DOM heap", "browser", "monitor")]
+        row("minute", "tick shown", "frames drawn", "DOM nodes", *memories)
+        row(*["---:"] * 8)
+        for reading in range(1, READINGS + 1):
+            time.sleep(options.minutes * 60 / READINGS)
+            page.send("HeapProfiler.collectGarbage")
+            heap = page.send("Runtime.getHeapUsage")
+            counts = page.evaluate("pictures"), page.send("Memory.getDOMCounters")["nodes"]
+            browser = [page.browser, *page.browser.children(recursive=True)]
+            sizes = (
+                heap["usedSize"],
+                heap["embedderHeapUsedSize"],
+                sum(process.memory_full_info().pss for process in browser),
+                monitor.memory_info().rss,
             )
-            sizes = (f"{size / MIB:.1f}" for size in (monitor.memory_info().rss, tabs, heap))
-            row(f"{reading * options.minutes / 6:g}", tick, *sizes, f"{nodes:,}")
+            row(
+                f"{reading * options.minutes / READINGS:g}",
+                page.evaluate("tick.textContent"),
+                *(f"{count:,}" for count in counts),
+                *(f"{size / MIB:.1f}" for size in sizes),
+            )
 
 
 def main():
