@@ -1,6 +1,7 @@
 // Asks for the mind's present frame again and again, and hands it to the panels.
 
 import { byId, element, write } from "./shared/dom.js";
+import { meantFor } from "./shared/keyboard.js";
 import { addJapanese, number, say, wireLanguage } from "./shared/language.js";
 import { icon, robotLook } from "./shared/looks.js";
 import { Refusal, get, stored } from "./shared/server.js";
@@ -176,8 +177,8 @@ const KEYS = {
 
 addEventListener("keydown", (event) => {
   const action = Object.hasOwn(KEYS, event.key.toLowerCase()) && KEYS[event.key.toLowerCase()];
-  const taken = event.target.closest(event.key === " " ? "button, select, dialog" : "select, dialog");
-  if (!action || taken || event.ctrlKey || event.metaKey) return;
+  if (!action || byId("keys").open || event.ctrlKey || event.metaKey) return;
+  if (meantFor(event, event.key === " " ? "button, select" : "select")) return;
   event.preventDefault();
   action();
 });

@@ -2,6 +2,7 @@
 
 import { WORD_BITS } from "./shared/constants.js";
 import { byId, element } from "./shared/dom.js";
+import { meantFor } from "./shared/keyboard.js";
 import { bitsOf, say, syllable } from "./shared/language.js";
 
 const HEADINGS = {
@@ -22,8 +23,6 @@ export class Controls {
     const keys = Array.from({ length: WORD_BITS }, (_, place) => element("button", { onclick: () => this.#flip(place) }));
     byId("syllables").append(...keys);
     byId("speak").onclick = () => act({ word: this.#word });
-    // A click leaves the keyboard with the field, so that Space goes on saying the word.
-    document.querySelector("main").addEventListener("mousedown", (event) => event.target.closest("button") && event.preventDefault());
     addEventListener("keydown", (event) => this.#press(event));
     addEventListener("keyup", (event) => (this.#held.delete(event.code) || (event.key === "Shift" && this.#held.size)) && this.#head(event));
     addEventListener("blur", (event) => this.#held.size && (this.#held.clear(), this.#head(event)));
@@ -58,7 +57,7 @@ export class Controls {
       this.#head(event);
     } else if (event.key === "Shift" && this.#held.size) this.#head(event);
     else if (place >= 0 && place < WORD_BITS) event.repeat || this.#flip(place);
-    else if (["Space", "Enter"].includes(event.code) && !event.target.closest("button")) event.repeat || this.act({ word: this.#word });
+    else if (["Space", "Enter"].includes(event.code) && !meantFor(event, "button")) event.repeat || this.act({ word: this.#word });
     else return;
     event.preventDefault();
   }

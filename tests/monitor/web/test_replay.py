@@ -106,6 +106,32 @@ def test_the_keyboard_plays_steps_zooms_and_follows(page, address):
     page.wait_for_function("scrubber.valueAsNumber > 105")
 
 
+def test_space_plays_after_a_click_but_presses_a_button_reached_by_tab(
+    page, show, written, tmp_path
+):
+    show(written(tmp_path, 300), query="?tick=1")
+    page.select_option("#speed", "1")
+    followed = page.locator(".words [aria-pressed=true]")
+    page.click(".words [data-robot=r1]")
+    page.keyboard.press("Space")
+    expect(page.locator("#play")).to_have_accessible_name("Pause")
+    expect(followed).to_have_text("r1")
+    page.click(".words [data-robot=r2]")
+    for key in "Tab", "Space":
+        page.keyboard.press(key)
+    expect(followed).to_have_text("r3")
+
+
+def test_a_newcomers_row_comes_into_view_and_takes_no_focus(page, show, written, tmp_path):
+    def crowd(tick):
+        return {"robots": {f"r{number}": (9, 9) for number in range(1, 40 + tick)}}
+
+    show(written(tmp_path, 2, crowd), query="?tick=1")
+    page.press(".words [data-robot=r1]", ".")
+    expect(page.locator(".words [data-robot=r41]")).to_be_in_viewport()
+    expect(page.locator(".words [data-robot=r1]")).to_be_focused()
+
+
 def test_the_scenario_of_any_tick_is_saved_and_loads(page, address, finished, tmp_path):
     original = load_scenario(None)
     for tick, place, left in (999, original.villages["east"].at, 2), (1000, (100, 30), 1):

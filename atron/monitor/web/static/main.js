@@ -8,6 +8,7 @@ import { JAPANESE } from "./japanese.js";
 import { Playback } from "./playback.js";
 import { Run } from "./run.js";
 import { byId, write } from "./shared/dom.js";
+import { meantFor } from "./shared/keyboard.js";
 import { addJapanese, say, wireLanguage } from "./shared/language.js";
 import { stored } from "./shared/server.js";
 import { Server, Stored, showBeside } from "./source.js";
@@ -91,9 +92,9 @@ const KEYS = {
   "?": byId("help").onclick,
 };
 addEventListener("keydown", (event) => {
-  const taken = event.key === " " && event.target.matches("button, select, summary, [type=checkbox]");
   const modified = event.ctrlKey || event.metaKey || event.altKey;
-  if (taken || modified || !(event.key in KEYS) || document.querySelector("dialog[open]")) return;
+  if (modified || !(event.key in KEYS) || document.querySelector("dialog[open]")) return;
+  if (event.key === " " && meantFor(event, "button, select, summary, [type=checkbox]")) return;
   event.preventDefault();
   KEYS[event.key]();
 });

@@ -60,6 +60,7 @@ export class WordTable {
     const row = (head, own) => element("tr", {}, element("th", { scope: "row" }, head), ...own);
     this.#letters = looks.map((letters) => [...letters].map((letter) => element("span", {}, letter)));
     this.#groups = new Map([null, ...villages].map((name) => [name, cells()]));
+    const joined = this.#robots.size > 0 && robots.length === this.#robots.size + 1;
     this.#robots = new Map(robots.map((name) => [name, cells()]));
     const heads = kinds.map((kind, column) => {
       const letters = element("small", {}, ...this.#letters[column]);
@@ -67,11 +68,14 @@ export class WordTable {
     });
     this.table.classList.toggle("dense", robots.length > 16);
     this.table.style.setProperty("--kinds", kinds.length);
+    const focused = this.table.querySelector(":focus")?.dataset.robot;
     this.table.replaceChildren(
       element("thead", {}, element("tr", {}, element("td"), ...heads), row(say("most say"), this.#groups.get(null))),
       element("tbody", { class: "villages" }, ...villages.map((name) => row(named(name), this.#groups.get(name)))),
       element("tbody", { class: "robots" }, ...robots.map((name) => row(robotButton(name, this.follow), this.#robots.get(name)))),
     );
+    [...this.table.querySelectorAll("[data-robot]")].find((button) => button.dataset.robot === focused)?.focus({ preventScroll: true });
+    if (joined) this.table.parentNode.scrollTop = this.table.offsetHeight; // The newcomer's row is the last.
   }
 
   /** Mark the attribute and the syllable in each column for which one of `fits` holds. */
