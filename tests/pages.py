@@ -7,7 +7,8 @@ from playwright.sync_api import expect
 
 from atron.base.web.page import SHARED
 
-expect.set_options(timeout=30_000)
+PATIENCE = 120_000  # milliseconds. A command that a page starts may have to compile.
+expect.set_options(timeout=PATIENCE)
 
 
 @contextlib.contextmanager
@@ -19,6 +20,7 @@ def tab(browser, width=1280, height=800):
     faults = []
     local = ("http://127.0.0.1:", "data:", "file:", "blob:")
     with browser.new_context(viewport={"width": width, "height": height}) as context:
+        context.set_default_timeout(PATIENCE)
         context.on("weberror", lambda failed: faults.append(failed.error.stack))
         context.on("request", lambda asked: asked.url.startswith(local) or faults.append(asked.url))
         yield context.new_page()

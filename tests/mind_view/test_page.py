@@ -54,13 +54,18 @@ def live(tmp_path_factory):
 @pytest.fixture(scope="module")
 def page(live, browser):
     with tab(browser, 1440, 860) as opened:
-        opened.set_default_timeout(120_000)  # The first reading may have to compile.
         opened.goto(live.address)
         yield opened
 
 
 def tick(page):
     return int(page.locator("#tick").inner_text().replace(",", ""))
+
+
+def kept_at_1000(live, robot):
+    live.run.reaches(1100)
+    until((path := live.run.folder.home(robot) / "kept/1000.atron").exists)
+    return path
 
 
 def test_it_follows_the_mind_and_changes_no_tick_record(live, page, monkeypatch):
@@ -88,8 +93,9 @@ def test_it_follows_the_mind_and_changes_no_tick_record(live, page, monkeypatch)
 
 
 def test_it_shows_what_the_robot_holds_and_compares_it_with_an_earlier_self(live, page):
-    live.run.reaches(1100)
+    kept = kept_at_1000(live, "r1")
     admin.kill(live.run.folder, "r1")
+    page.reload()  # A page that was held up might call it "not acting" before its last frame.
     expect(page.locator("#doing")).to_have_text("not acting")
     stopped = tick(page)
     rows = page.locator("#entries tr").all_text_contents()
@@ -97,7 +103,7 @@ def test_it_shows_what_the_robot_holds_and_compares_it_with_an_earlier_self(live
 
     # The robot itself brings its snapshot up to its diary's end, and keeps that as it gives way.
     home = live.run.folder.home("r1")
-    admin.respawn(live.run.folder, "r1", home / "kept/1000.atron")
+    admin.respawn(live.run.folder, "r1", kept)
     real = portrait(Snapshot.read(home / "replaced/1.atron"))
     assert real["tick"] == stopped
     cores = [re.sub("[^●○]", "", row) for row in rows]
@@ -106,10 +112,10 @@ def test_it_shows_what_the_robot_holds_and_compares_it_with_an_earlier_self(live
     assert shown == pytest.approx([w for row in real["weights"] for w in row], abs=0.0051)
 
     page.get_by_role("button", name="Replay its return").wait_for()
+    page.evaluate("addEventListener('keydown', () => (window.jolted = energy.textContent))")
     page.keyboard.press("r")
     expect(page.locator("#return")).to_have_attribute("aria-pressed", "true")
-    jolted = page.locator("#energy").inner_text()
-    expect(page.locator("#energy")).not_to_have_text(jolted)
+    expect(page.locator("#energy")).not_to_have_text(page.evaluate("jolted"))
     page.keyboard.press("r")
 
     assert page.locator("#entries .then").count() == 0
@@ -174,7 +180,7 @@ def test_only_the_owner_sees_a_mind(live):
             line.sendall(f"GET /{path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
             return int(line.recv(64).split()[1])
 
-    live.run.reaches(1100)
+    kept_at_1000(live, "r1")
     for path in "robots", "now", "self?key=kept/1000":
         assert (status(path, 0), status(path, 65534)) == (200, 403)
     for path in "now?robot=../world", "self?key=../r2/snapshot":
@@ -182,8 +188,7 @@ def test_only_the_owner_sees_a_mind(live):
 
 
 def test_inspect_writes_the_same_pictures_as_one_file(live, browser, atron_command, tmp_path):
-    live.run.reaches(1100)
-    kept, file = live.run.folder.home("r4") / "kept/1000.atron", tmp_path / "mind.html"
+    kept, file = kept_at_1000(live, "r4"), tmp_path / "mind.html"
     Snapshot(name="baby", saved=Mind(0).save()).write(newborn := tmp_path / "baby.atron")
     assert atron_command("inspect", newborn, kept, "--html", file).returncode == 0
     real = portrait(Snapshot.read(kept))

@@ -1,5 +1,6 @@
 """`atron play` in Chromium, against a real world that would wait ten minutes for a silent robot."""
 
+import json
 import re
 import subprocess
 import threading
@@ -16,8 +17,12 @@ from atron.play.page import STATIC
 from atron.play.player import Player
 from atron.protocol.messages import PerceptMessage
 
+# Nothing in it depends on the tick at which a player joins.
 WORLD = """
 robots = 0
+[sky]
+night = 0
+storm = 0
 [habits]
 clearing = 0
 stays = 1_000_000_000
@@ -91,8 +96,8 @@ def test_a_visit_by_keyboard_and_what_the_player_never_gets(run, url, browser):
         page.locator("#leave").press("Enter")
         expect(page.locator("#detail")).to_have_text("2 of 3 times you said the robots' own word.")
         expect(page.locator("#words td")).to_have_text(["", "pabubupapa", "pabubupapa", "2 / 3"])
-        texts = [answer.text() for answer in answers[-40:]]
-        moments = [m for answer in answers[-40:] for m in answer.json().get("moments", ())]
+        texts = [answer.text() for answer in answers.copy()]
+    moments = [moment for text in texts for moment in json.loads(text).get("moments", ())]
     visit.join()
     run.advance(10)  # Nobody waits for those who have left.
     assert run.comings("ada") == ["joined", "removed"]
@@ -105,6 +110,7 @@ def test_a_visit_by_pointer_on_a_phone_in_japanese(run, url, browser):
     assert untranslated(STATIC) == []
     with tab(browser, 360, 720) as page:
         page.goto(f"{url}?lang=ja")
+        expect(page.locator("#who")).to_have_text("ada")  # Till then the button may yet move.
         page.get_by_role("button", name="加わる").click()
         expect(page.locator("#sky")).to_have_text(re.compile("[昼夜]"))
         x, y = until(lambda: last(run)["robots"].get("ada"))
@@ -117,6 +123,9 @@ def test_a_visit_by_pointer_on_a_phone_in_japanese(run, url, browser):
         expect(page.locator("#syllables")).to_have_text("1ブ2ブ3パ4パ5ブ")
         page.get_by_role("button", name="言う").click()
         until(lambda: said(run)[-1:] == [0b00110])
+        page.get_by_role("button", name="5音目：ブ").click()
+        page.keyboard.press("Space")  # It says the word, and does not press that button again.
+        until(lambda: said(run)[-1:] == [0b00111])
         expect(page.locator("#speak")).to_be_in_viewport(ratio=1)
         assert page.evaluate("document.documentElement.scrollWidth") == 360
 

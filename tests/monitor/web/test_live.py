@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 from playwright.sync_api import expect
+from societies import two_free_ports, until
 
 from atron.monitor.log import Log
 from atron.runner import admin
@@ -44,7 +45,7 @@ def address(serving, folder):
 @pytest.fixture
 def live(page, address):
     page.goto(address)
-    expect(page.locator("#land")).to_be_visible(timeout=120_000)
+    expect(page.locator("#land")).to_be_visible()
     page.request.post(f"{address}control", data={"do": "resume"})
     expect(page.locator("#state")).to_have_text("live")
     return page
@@ -62,11 +63,14 @@ def pause(page, folder):
     """Pause, and return the world's tick once the page shows it."""
     page.click("#play")
     expect(page.locator("#state")).to_have_text("paused")
-    for _ in range(100):
-        if (now := status(folder)["tick"]) == tick(page):
-            return now
-        page.wait_for_timeout(100)
-    raise AssertionError(f"the page shows tick {tick(page)}, and the world is at {now}")
+    until(lambda: status(folder)["tick"] == tick(page))
+    return tick(page)
+
+
+def set_speed(page, speed):
+    """Returns once the world has it: a reload would cancel the request."""
+    with page.expect_response("**/control*"):
+        page.select_option("#speed", speed)
 
 
 def status(folder):
@@ -81,9 +85,9 @@ def follow(page, robot):
 def reach(page, goal):
     """Run at full speed to beyond a tick."""
     if tick(page) <= goal:
-        page.select_option("#speed", "full")
+        set_speed(page, "full")
         wait_past(page, goal)
-        page.select_option("#speed", "20")
+        set_speed(page, "20")
 
 
 def assert_that_the_monitor_read_no_home(folder):
@@ -110,7 +114,7 @@ def on_screen(page, place, field):
 def test_pause_step_speed_and_looking_back(live, folder):
     picture = live.evaluate("field.toDataURL()")
     wait_past(live, tick(live) + 3)
-    assert live.evaluate("field.toDataURL()") != picture
+    live.wait_for_function("picture => field.toDataURL() !== picture", arg=picture)
     expect(live.locator(".robots th")).to_contain_text(["r1", "r2", "r3"])
 
     paused = pause(live, folder)
@@ -123,11 +127,11 @@ def test_pause_step_speed_and_looking_back(live, folder):
     expect(live.locator("#state")).to_have_text("paused")
     assert Log(folder).last_tick == paused + 1
 
-    live.select_option("#speed", "full")
+    set_speed(live, "full")
     live.click("#play")
     wait_past(live, paused + 1100)  # a minute at the usual speed
     expect(live.locator(".robots")).to_contain_text(re.compile("(pa|bu){5}"))
-    live.select_option("#speed", "20")
+    set_speed(live, "20")
     live.reload()
     expect(live.locator("#speed")).to_have_value("20")
 
@@ -138,6 +142,7 @@ def test_each_intervention_is_logged_and_the_result_saved(live, folder, tmp_path
     earlier = len(changes(folder))
 
     live.get_by_title("Call a storm").click()
+    expect(events).to_contain_text("weather set to storm")  # There may have been one already.
     expect(live.locator("#sky")).to_contain_text("storm")
 
     live.get_by_title("Drop: nuts").click()
@@ -217,22 +222,22 @@ def test_all_tools_show_on_a_small_screen_and_on_a_phone_in_japanese(live):
 def test_a_robot_is_killed_respawned_from_an_earlier_self_and_added_by_keyboard(live, folder):
     reach(live, 1100)
     earlier, events = len(changes(folder)), live.locator(".events")
+    live.press(".speech", "Space")  # Talk would soon push an event off the list.
     card = follow(live, "r3")
     card.get_by_text("Kill").press("Enter")
-    expect(live.locator(".words .absent")).to_have_text("r3", timeout=120_000)
+    expect(live.locator(".words .absent")).to_have_text("r3")
     expect(events).to_contain_text("killed r3")
     assert status(folder)["robots"]["r3"]["pid"] is None
 
     card.get_by_text("Respawn").press("Enter")
-    live.get_by_label("Come back as").select_option("1000", timeout=120_000)
+    live.get_by_label("Come back as").select_option("1000")
     live.get_by_label("Drift").fill("0.5")
     live.keyboard.press("Enter")
-    expect(events).to_contain_text(
-        "respawned r3 as it was at tick 1,000, with drift 0.5", timeout=120_000
-    )
+    expect(events).to_contain_text("respawned r3 as it was at tick 1,000, with drift 0.5")
     expect(live.locator(".words .absent")).to_have_count(0)
     assert list(folder.glob("robots/r3/replaced/*"))  # the mind that gave way
 
+    expect(live.locator("#respawning")).to_be_hidden()
     live.keyboard.press("Escape")
     live.press("#add", "Enter")
     name = live.get_by_label("Name")
@@ -242,7 +247,7 @@ def test_a_robot_is_killed_respawned_from_an_earlier_self_and_added_by_keyboard(
     expect(live.locator("#adding [role=alert]")).to_contain_text("is no name for a robot")
     name.fill("ふく0")
     name.press("Enter")
-    expect(events).to_contain_text("added ふく0", timeout=120_000)
+    expect(events).to_contain_text("added ふく0")
     expect(live.locator(".robots th").last).to_have_text("ふく0")
 
     notes = [(n["did"], n["robot"], n["from_tick"], n["drift"]) for n in changes(folder)[earlier:]]
@@ -270,11 +275,11 @@ def test_a_fork_runs_beside_its_trunk(live, folder):
     live.press("#forking .main", "Enter")
 
     forked = "run-fork1 forked at tick 1,000: channel = scrambled, mind.speech = hebb"
-    expect(live.locator(".caption")).to_have_text(["run seed 0", forked], timeout=120_000)
-    expect(live.locator("#tick")).to_have_text("1,000", timeout=120_000)  # The page is ready.
+    expect(live.locator(".caption")).to_have_text(["run seed 0", forked])
+    expect(live.locator("#tick")).to_have_text("1,000")  # The page is ready.
     live.locator("#scrubber").fill("1030")
-    expect(live.locator("#tick")).to_have_text("1,030", timeout=120_000)
-    expect(live.locator(".caption").last).to_contain_text("ends at tick 1,020", timeout=120_000)
+    expect(live.locator("#tick")).to_have_text("1,030")
+    expect(live.locator(".caption").last).to_contain_text("ends at tick 1,020")
     branch = Log(folder.with_name("run-fork1"))
     assert list(branch.ticks(1, 1000)) == list(Log(folder).ticks(1, 1000))
     assert (changes(folder)[-1]["did"], changes(folder)[-1]["from_tick"]) == ("fork", 1000)
@@ -286,7 +291,7 @@ def test_a_fork_runs_beside_its_trunk(live, folder):
 def test_one_click_opens_the_followed_robots_mind_in_a_process_of_its_own(live, folder, address):
     with live.expect_popup() as popup:
         follow(live, "r2").get_by_text("Open its mind").click()
-    expect(popup.value.get_by_text("WorldMemory").first).to_be_visible(timeout=120_000)
+    expect(popup.value.get_by_text("WorldMemory").first).to_be_visible()
     expect(popup.value).to_have_title(re.compile("r2"))
     assert urlsplit(popup.value.url).port != urlsplit(address).port
     assert_that_the_monitor_read_no_home(folder)
@@ -300,13 +305,14 @@ def test_one_click_opens_the_followed_robots_mind_in_a_process_of_its_own(live, 
 
 
 def test_the_page_says_that_the_world_is_gone_and_reconnects(page, serving, tmp_path):
-    with serving("run", "--robots", 2, "--out", tmp_path / "run", "--port", 0) as url:
+    port = two_free_ports()  # One that the system hands out might be taken between the two runs.
+    with serving("run", "--robots", 2, "--out", tmp_path / "run", "--port", port) as url:
         page.goto(url)
-        expect(page.locator("#state")).to_have_text("live", timeout=120_000)
+        expect(page.locator("#state")).to_have_text("live")
         wait_past(page, 2)
     expect(page.locator("#notice")).to_have_text("The world is gone. Reconnecting…")
     stopped = Log(tmp_path / "run").last_tick
-    with serving("resume", tmp_path / "run", "--port", urlsplit(url).port):
+    with serving("resume", tmp_path / "run", "--port", port):
         wait_past(page, stopped)
         expect(page.locator("#notice")).to_be_hidden()
         page.click("#play")

@@ -59,6 +59,7 @@ def test_two_runs_keep_in_step_with_their_curves_in_one_chart(both):
     expect(both.locator(".caption")).to_have_text(
         ["trunk seed 1 · its log ends at tick 300", "branch forked at tick 100: mind.speech = hebb"]
     )
+    expect(both.locator(".as-of")).to_have_text(["at tick 300", "at tick 400"])
     expect(agreement.locator("output")).to_have_text(["1.00", "0.00"])
     assert min(agreement.locator("canvas").evaluate(COLOURS)) > 60
 
