@@ -104,8 +104,11 @@ class View:
         }
 
     def _sample(self, tick: int, dispositions: dict[str, float]) -> None:
-        """They grow further apart with the ticks, and so stay few."""
-        samples = self._samples = [sample for sample in self._samples if sample[0] < tick]
+        """They grow further apart with the ticks, and so stay few.
+
+        One of tick 0 is not kept: a respawned mind of any age has that tick until it joins.
+        """
+        samples = self._samples = [sample for sample in self._samples if 0 < sample[0] < tick]
         if len(samples) > 1 and samples[-1][0] - samples[-2][0] < tick / MOST_SAMPLES:
             samples.pop()
         samples.append((tick, dispositions))

@@ -74,6 +74,14 @@ def test_a_scheduled_return_is_seen_with_its_jolt(run, tmp_path):
     assert not View(run / "robots/r2", revive_stock).now()["last_return"]
 
 
+def test_a_mind_that_waits_to_join_is_not_charted_as_a_newborn(run, tmp_path):
+    grown = Snapshot.read(run / "robots/r2/kept/1000.atron")
+    view = View(tmp_path, revive_stock)
+    for tick in 0, 1000:
+        grown.model_copy(update={"tick": tick}).write(tmp_path / "snapshot.atron")
+        assert [when for when, _ in view.now()["life"]] == [tick]
+
+
 @pytest.mark.parametrize(
     ("kind", "expected"),
     [("Failing", "RuntimeError: no picture today"), ("Absent", "cannot load"), ("Vanishing", None)],

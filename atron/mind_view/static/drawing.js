@@ -51,7 +51,10 @@ export function put(pen, text, x, y, colour = QUIET, align = "center", size = 11
 
 export const wordOf = (word) => element("span", { class: "word" }, ...(word === null ? ["–"] : spellBoldly(word)));
 
-export const signed = (value, digits = 2) => (value < 0 ? "−" : "+") + number(Math.abs(value), digits);
+export function signed(value, digits = 2) {
+  const size = number(Math.abs(value), digits);
+  return Number(size) === 0 ? size : (value < 0 ? "−" : "+") + size;
+}
 
 /** Blue for -1, dark for 0 and amber for 1, as red, green and blue. */
 export function heatChannels(level) {

@@ -84,10 +84,11 @@ function drawMoments(moments, columns, floor) {
   const [wide, high] = [(width - left - 10) / columns, (split - top) / CELLS.length];
   const first = columns === COLUMNS ? columns - moments.length : 0;
   const at = (index) => left + (first + index) * wide;
-  CELLS.forEach((name, cell) => put(pen, name, left - 12, top + (cell + 0.5) * high, QUIET, "center", Math.min(11, high + 1)));
+  const edge = (cell) => Math.round(top + cell * high);
+  CELLS.forEach((name, cell) => put(pen, name, left - 12, top + (cell + 0.5) * high, QUIET, "center", Math.min(11, high)));
   moments.forEach(({ activation }, index) => activation.forEach((value, cell) => {
     pen.fillStyle = heat(value);
-    pen.fillRect(Math.round(at(index)), Math.round(top + cell * high), Math.ceil(wide), Math.round(high) - 1);
+    pen.fillRect(Math.round(at(index)), edge(cell), Math.ceil(wide), edge(cell + 1) - edge(cell) - 1);
   }));
 
   const [zero, deepest] = [split + 8, height - 20];
@@ -110,7 +111,7 @@ function drawMoments(moments, columns, floor) {
     stroke(pen, 2, TEXT);
     put(pen, say("back at tick {0}", number(moments[returned].tick)), clamp(at(returned), left + 55, width - 65), height - 9, TEXT);
   } else {
-    put(pen, `${say("tick")} ${number(moments[0].tick)}`, left, height - 9, QUIET, "left", 10);
+    put(pen, `${say("tick")} ${number(moments[0].tick)}`, Math.min(at(0), width - 130), height - 9, QUIET, "left", 10);
     put(pen, number(moments.at(-1).tick), width - 10, height - 9, QUIET, "right", 10);
   }
 }
