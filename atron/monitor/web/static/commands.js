@@ -110,7 +110,8 @@ export class RobotCard {
     const robot = this.field.followed;
     const tab = robot && this.run.offers("mind") && open("");
     if (!tab) return;
-    Object.assign(tab.document.body.style, { background: "#11151f", color: "#a4aec2", font: "1rem sans-serif", margin: "2rem" });
+    const { backgroundColor, color, fontFamily } = getComputedStyle(document.body);
+    Object.assign(tab.document.body.style, { backgroundColor, color, font: `1.3rem ${fontFamily}`, marginTop: "40vh", textAlign: "center" });
     tab.document.body.textContent = tab.document.title = say("Opening the mind of {0}…", robot);
     try {
       const address = new URL((await this.run.source.command({ do: "mind", robot })).address);
