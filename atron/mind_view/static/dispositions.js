@@ -12,7 +12,8 @@ const LINE = 16; // pixels between two labels
 export function drawDispositions({ mind, life, tick, age }, earlier) {
   const { pen, width, height } = sheet(byId("life"));
   const names = Object.keys(mind.dispositions);
-  const born = age <= tick ? [[Math.min(tick - age, life[0][0]), Object.fromEntries(names.map((name) => [name, 1]))]] : [];
+  const birth = tick - age; // It means nothing for a mind that was brought from another time.
+  const born = birth >= 0 && birth <= life[0][0] ? [[birth, Object.fromEntries(names.map((name) => [name, 1]))]] : [];
   const samples = [...born, ...life];
   const logarithms = [...samples.map(([, all]) => all), earlier?.mind?.dispositions ?? {}].flatMap(Object.values).map(Math.log);
   const [low, high] = [Math.min(-0.3, ...logarithms), Math.max(0.3, ...logarithms)];

@@ -36,9 +36,9 @@ export class Camera {
     return [(x - this.width / 2) / scale + middle[0], (y - this.height / 2) / scale + middle[1]];
   }
 
-  /** Whether a screen point is on the screen, or nearly. */
-  sees([x, y]) {
-    return x > -30 && y > -30 && x < this.width + 30 && y < this.height + 30;
+  /** Whether a screen point is on the screen, or within a margin of it. */
+  sees([x, y], margin = 30) {
+    return x > -margin && y > -margin && x < this.width + margin && y < this.height + margin;
   }
 
   /** The nearest place inside the field, to a tenth. */

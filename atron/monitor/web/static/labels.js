@@ -43,7 +43,7 @@ export class Names {
 
   /** Returns each name that found room, with its place and whether that is away from the usual one. */
   place(layout, camera, robots, size, height, followed) {
-    const seen = [...robots].filter(([, { at }]) => camera.sees(at)).sort(([a], [b]) => (b === followed) - (a === followed));
+    const seen = [...robots].filter(([, { at }]) => camera.sees(at, size / 4)).sort(([a], [b]) => (b === followed) - (a === followed));
     for (const [, { at }] of seen) layout.take([...at, 0.7 * size, 0.8 * size]);
     const before = this.#slots;
     this.#slots = new Map();
