@@ -32,7 +32,7 @@ Deadline = Annotated[
     Option(
         envvar="ATRON_DEADLINE",
         help="The seconds after which a silent robot is absent: 2, or with --ticks 60 for one "
-        "whose process lives on this machine.",
+        "whose process lives on this machine. Unless it is given, a guest's shorter waits add up.",
     ),
 ]
 Listen = Annotated[
