@@ -1,8 +1,10 @@
 import os
+import shlex
 import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -47,9 +49,13 @@ def atron_command():
 
 
 @pytest.fixture(scope="module")
-def browser(missing):
+def browser(missing, tmp_path_factory):
     from playwright.sync_api import sync_playwright
 
     chromium = shutil.which("chromium") or missing("Chromium is not installed")
+    command = [sys.executable, "-P", str(Path(__file__).with_name("steady_chromium.py")), chromium]
+    launcher = tmp_path_factory.mktemp("browser") / "chromium"
+    launcher.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
+    launcher.chmod(0o700)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=launcher)
