@@ -15,7 +15,7 @@ class MatrixSettings(Settings):
     """η of `matrix` speech for an entry that has been heard often."""
     first_hearings: Amount = 1.5
     """The nth hearing of an entry adds this, over n + 2, to η."""
-    exception_share: Level = 0.24
+    exception_share: Level = 0.14
     """s, the share of each lesson that goes into the entry's exception and not into M."""
     regularity: Level = 0.02
     """The share of that exception that each hearing moves into M."""
@@ -33,6 +33,10 @@ class MatrixSettings(Settings):
     """The number of named entries from which words are not kept apart, and must be heard well."""
     least_match: Amount = 0.3
     """How well a word must match an entry's, out of 5, to be understood while there is room."""
+    tolerance_from: Amount = 150.0
+    """The hearings in all from which so poor a match is enough. A beginner needs a close one."""
+    nearness_from: Amount = 25.0
+    """The hearings in all from which near words crowd in full. A beginner leaves them be."""
 
 
 class WordRateSettings(Settings):

@@ -58,6 +58,16 @@ def clip(value: float) -> float:
 
 
 @kernel
+def fluency(mind: Exceptions, enough: float) -> float:
+    """From 0 at birth to 1 after `enough` hearings in all. A beginner cannot yet know how many
+    words there are, so it must not act as if there were room."""
+    hearings = 0.0
+    for entry in range(mind.entries):
+        hearings += mind.hearings[entry]
+    return 1.0 if hearings >= enough else (hearings / enough) ** 2
+
+
+@kernel
 def say(mind: Exceptions, settings: MatrixSettings, entry: int) -> int:
     word = 0
     for bit in range(WORD_BITS):
@@ -67,7 +77,8 @@ def say(mind: Exceptions, settings: MatrixSettings, entry: int) -> int:
 
 @kernel
 def hear(mind: Exceptions, settings: MatrixSettings, word: int) -> int:
-    """As the words fill up, one that matches badly is less likely misheard than unknown."""
+    """A word that matches badly is misheard or unknown. It is more likely unknown to a beginner,
+    and where the words fill up."""
     best, most, named = NONE, 0.0, 0
     for entry in range(mind.entries):
         if mind.hearings[entry] > 0:
@@ -79,8 +90,8 @@ def hear(mind: Exceptions, settings: MatrixSettings, word: int) -> int:
                 best, most = entry, match
     if best != NONE and mind.hearings[best] > 1 and say(mind, settings, best) == word:
         return best  # its own word, which it has heard others use
-    full = min(1.0, (named / settings.room) ** 4)
-    return best if most > (1 - full) * settings.least_match + full * CLOSE_MATCH else NONE
+    tolerance = max(0.0, 1 - (named / settings.room) ** 4) * fluency(mind, settings.tolerance_from)
+    return best if most > CLOSE_MATCH + tolerance * (settings.least_match - CLOSE_MATCH) else NONE
 
 
 @kernel
@@ -97,6 +108,7 @@ def learn(mind: Exceptions, settings: MatrixSettings, entry: int, word: int, lik
         return
 
     near = settings.nearness * max(0.0, 1 - (named / settings.room) ** 2)
+    near *= fluency(mind, settings.nearness_from)
     inhibited = way_out(mind, entry, word, near / (1 + mind.hearings[entry] / settings.settling))
     rate = likely * (settings.matrix_rate + settings.first_hearings / (mind.hearings[entry] + 2))
     for bit in range(WORD_BITS):

@@ -7,6 +7,9 @@ from percepts import ONE, OTHER, born, sense, teach
 def test_a_word_with_one_bit_wrong_is_understood(seed, speech, meant):
     mind = teach(teach(born(seed, speech=speech), ONE, 9, pain=1), OTHER, 22, food=1)
     assert (mind.meaning_of(9), mind.meaning_of(22)) == ("ACF", "BF")
+    assert {mind.meaning_of(9 ^ 1 << bit) for bit in range(5)} == {None}  # It is a beginner.
+    for _ in range(2):
+        teach(teach(mind, ONE, 9, pain=1), OTHER, 22, food=1)
     assert {mind.meaning_of(9 ^ 1 << bit) for bit in range(5)} == {meant}
 
 

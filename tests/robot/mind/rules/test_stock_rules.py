@@ -85,11 +85,12 @@ def speaking(seed, **settings):
 
 @given(seeds, words)
 def test_matrix_speaks_and_hears(seed, word):
-    state, settings, random = speaking(seed, least_match=1.5, room=6)
+    state, settings, random = speaking(seed, least_match=1.5, room=6, tolerance_from=3)
     named = state["hearings"][:KNOWN] = random.integers(2, size=KNOWN)
     assert [matrix.say(state, settings, e) for e in range(KNOWN)] == [*map(word_of, levels(state))]
     match = named * (levels(state).clip(-1, 1) @ cells(word))
-    needed = np.interp((named.sum() / 6) ** 4, [0, 1], [1.5, matrix.CLOSE_MATCH])
+    tolerance = (1 - (named.sum() / 6) ** 4) * min(1, named.sum() / 3) ** 2
+    needed = np.interp(tolerance, [0, 1], [matrix.CLOSE_MATCH, 1.5])
     assert matrix.hear(state, settings, word) == (match.argmax() if match.max() > needed else NONE)
 
 
@@ -123,6 +124,16 @@ def test_matrix_parts_two_things_that_are_heard_with_one_word(inhibition, apart)
         for entry in [0, 1] * 40:
             matrix.learn(state, settings, entry, 9, 1.0)
         assert (matrix.say(state, settings, 0) != matrix.say(state, settings, 1)) == apart
+
+
+@pytest.mark.parametrize(("nearness_from", "kept"), [(1000, True), (0, False)])
+def test_a_beginner_takes_two_words_that_are_one_bit_apart_as_they_are(nearness_from, kept):
+    for seed in range(10):
+        state, settings, _ = knowing(seed, nearness_from=nearness_from)
+        state["cores"][1] = state["cores"][0] * [1, 1, 1, -1, -1, -1, 1, 1, 1]
+        for entry, word in [(0, 8), (1, 9)] * 4:
+            matrix.learn(state, settings, entry, word, 1.0)
+        assert ([matrix.say(state, settings, entry) for entry in (0, 1)] == [8, 9]) == kept
 
 
 def settled(seed, mode):

@@ -157,9 +157,9 @@ def test_a_society_with_a_rule_is_copied_pickled_and_changed(write):
     first = society(speech=f"{write(EXAMPLE)}:tally").skip(300)
     twins = [first.copy(), pickle.loads(pickle.dumps(first))]
     faded, stock = first.copy({"mind.fading": 0.9}), first.copy({"mind.speech": "matrix"})
-    saved = [each.skip(300).minds["r1"].save() for each in (first, *twins)]
+    saved = [each.skip(3000).minds["r1"].save() for each in (first, *twins)]
     assert saved[0] == saved[1] == saved[2]
-    assert (faded.skip(300).minds["r1"].state["tally"] != first.minds["r1"].state["tally"]).any()
+    assert (faded.skip(3000).minds["r1"].state["tally"] != first.minds["r1"].state["tally"]).any()
     assert stock.skip(300).minds["r1"].settings.speech == "matrix"
 
 
