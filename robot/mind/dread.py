@@ -3,9 +3,9 @@
     berth = wary distance · (1 + caution_share · caution) + the trace's spread
     dread = Σ over feared traces of  belief · (1 - distance / berth),  where that is positive
 
-The wary distance follows from the robot's own meetings. Belief fades with a trace's age, and what
-was only heard of is believed as far as such cries have come true. A robot that mostly gets away
-unnoticed, since it sees a danger first, does not remember cries at all.
+The wary distance follows from the robot's own meetings, and belief fades with a trace's age. With
+`mind.trust`, what was only heard of is believed as far as such cries have come true, and a robot
+that mostly gets away unnoticed does not remember cries at all.
 """
 
 import math

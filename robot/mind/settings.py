@@ -89,14 +89,14 @@ class MindSettings(
     """`coin` is a control: whether an episode or a night was good is drawn by lot."""
     nights: bool = True
     """False lets no night move `home`."""
-    trust: bool = True
-    """False believes every call and cry in full, whatever has followed them."""
+    trust: bool = False
+    """True believes a call or a cry only as far as such words have come true. It saves no harm."""
     sheltering: bool = True
     """False never learns to run for a village."""
     forgiving: bool = True
     """False fears for life what has once hurt."""
-    leaving_loads: bool = True
-    """False never leaves a load in the village that it has fled into."""
+    leaving_loads: bool = False
+    """True makes for the store of a village that it has fled into. It adds no gifts."""
     actions: Literal["table", "associatron"] = "table"
     """Where the World Image keeps the action of a step."""
     stranger_fear: Level = 0.0
@@ -126,7 +126,7 @@ class MindSettings(
     fleeing_gain: Amount = 1.1
     """Their depth in flight. Above 1, fright outlasts its cause."""
     noise: Amount = 0.03
-    """The noise in each step of settling."""
+    """The noise that is added to the activation after each settling."""
     threshold: Level = 0.4
     """How far a stance cell must be on to move the robot."""
     jolt: Amount = 0.5

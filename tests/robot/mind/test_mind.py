@@ -167,7 +167,7 @@ def test_without_learning_a_whole_life_teaches_nothing():
     ]
     changed = {}
     for learning in True, False:
-        society = Society(load_scenario(None, {"mind.learning": learning}), 0)
+        society = Society(load_scenario(None, {"mind.learning": learning, "mind.trust": True}), 0)
         at_birth = [mind.copy() for mind in society.minds.values()]
         pairs = [*zip(at_birth, society.skip(8000).minds.values(), strict=True)]
         changed[learning] = {
