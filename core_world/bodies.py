@@ -7,7 +7,7 @@ import numpy as np
 from atron.base.jit import kernel
 from atron.base.records import Rows
 from atron.base.rng import uniform
-from atron.core_world.events import note
+from atron.core_world.events import note, rounded
 from atron.core_world.grid import Grid, Point, near
 from atron.core_world.laws import Laws
 from atron.core_world.state import ANSWERED, SETTLED, STORE, THUNDER, Body, Sky, Thing
@@ -56,7 +56,7 @@ def move_bodies(
         if stepped_on_store and body.load >= 2 * SMALLEST_GIFT:
             body.load /= 2
             body.wake |= TOUCH
-            note(events, GAVE, index, nearest_village(villages, body.x, body.y), body.load)
+            note(events, GAVE, index, nearest_village(villages, body.x, body.y), rounded(body.load))
 
 
 @kernel
@@ -144,7 +144,7 @@ def touch(
 def hurt(index: int, body: Body, kind: int, pain: float, events: Rows[Event]) -> None:
     body.pain = min(1.0, body.pain + pain)
     body.wake |= TOUCH
-    note(events, HURT, index, kind, pain)
+    note(events, HURT, index, kind, rounded(pain))
 
 
 @kernel
@@ -153,4 +153,4 @@ def bite(index: int, body: Body, thing: Thing, laws: Laws, events: Rows[Event]) 
     body.load = min(1.0, body.load + laws.burden * thing.food)
     body.wake |= TOUCH
     thing.eaten = max(1, thing.eaten)
-    note(events, GATHERED, index, thing.kind, thing.food)
+    note(events, GATHERED, index, thing.kind, rounded(thing.food))

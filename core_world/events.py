@@ -30,8 +30,13 @@ def note(events: Rows[Event], what: int, robot: int, detail: int, amount: float)
     event = events[header.robot]
     header.robot += 1
     event.tick, event.what, event.robot, event.detail = header.tick, what, robot, detail
-    event.amount, event.topic = int(amount * PARTS + 0.5) / PARTS, NO_TOPIC
+    event.amount, event.topic = amount, NO_TOPIC
     return event
+
+
+@kernel
+def rounded(amount: float) -> float:
+    return int(amount * PARTS + 0.5) / PARTS
 
 
 def in_words(

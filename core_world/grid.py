@@ -13,6 +13,7 @@ from atron.base.jit import kernel
 from atron.base.records import Rows, layout
 
 FEW = 24  # points, which are quicker to go through than to sort
+NUMBERS = 2**20 - 1  # the bits of a sort key that hold a point's number
 
 
 class Point:
@@ -20,6 +21,7 @@ class Point:
     y: float
     number: int
     squared: float  # its distance from the middle of the search that found it
+    key: int  # room for `sort_nearest` to work in
 
 
 class Mesh:
@@ -65,7 +67,7 @@ def fill(grid: Grid, points: Rows[Point], count: int) -> None:
     if mesh.scale == 0:
         starts[0], starts[1] = 0, count
         for index in range(count):
-            sorted_points[index] = points[index]
+            put(sorted_points, index, points[index].number, points[index].x, points[index].y)
         return
     cells = mesh.columns * mesh.rows
     starts[: cells + 2] = 0
@@ -82,8 +84,13 @@ def fill(grid: Grid, points: Rows[Point], count: int) -> None:
 
 
 @kernel(inline=True)
-def near(grid: Grid, x: float, y: float, radius: float, found: Rows[Point]) -> int:
-    """List in `found` the points within `radius` of (x, y). Returns their count."""
+def near(
+    grid: Grid, x: float, y: float, radius: float, found: Rows[Point], many: bool = False
+) -> int:
+    """List in `found` the points within `radius` of (x, y). Returns their count.
+
+    Where `many` are, it is quicker to write each point, and let the next overwrite a miss.
+    """
     mesh, starts, points = grid
     left = top = right = bottom = count = 0
     if mesh.scale != 0:
@@ -95,27 +102,29 @@ def near(grid: Grid, x: float, y: float, radius: float, found: Rows[Point]) -> i
         for index in range(starts[cell + top], starts[cell + bottom + 1]):
             point = points[index]
             squared = (point.x - x) ** 2 + (point.y - y) ** 2
-            if squared <= radius**2:
+            if many or squared <= radius**2:
+                put(found, count, point.number, point.x, point.y)
                 found[count].squared = squared
-                count = put(found, count, point.number, point.x, point.y)
+                count += squared <= radius**2
     return count
 
 
-@kernel(inline=True)
-def keep_nearest(found: Rows[Point], kept: int, index: int, most: int) -> int:
-    """Sort `found[index]` into the `kept` points before it, nearest first, dropping the farthest.
+@kernel
+def sort_key(squared: float, number: int) -> int:
+    """One integer that orders points by their distance, to nine digits, and then by number."""
+    return int(np.float64(squared).view(np.int64) & ~NUMBERS | number)
 
-    Returns the new count, which is `most` at most.
+
+@kernel(inline=True)
+def sort_nearest(found: Rows[Point], count: int, most: int) -> int:
+    """Put the least `most` of the first `count` keys in front, in order. Returns how many.
+
+    It is an insertion sort with no branch on the keys, which a processor could not predict.
     """
-    new = found[index]
-    x, y, number, squared = new.x, new.y, new.number, new.squared
-    slot = kept
-    while slot > 0:
-        before = found[slot - 1]
-        if before.squared < squared or (before.squared == squared and before.number < number):
-            break
-        found[slot] = before
-        slot -= 1
-    found[slot].squared = squared
-    put(found, slot, number, x, y)
-    return min(kept + 1, most)
+    for index in range(count):
+        key, kept = found[index].key, min(index, most)
+        for slot in range(kept):
+            other = found[slot].key
+            found[slot].key, key = min(key, other), max(key, other)
+        found[kept].key = key
+    return min(count, most)

@@ -11,7 +11,7 @@ from atron.base.jit import kernel
 from atron.base.records import Rows
 from atron.base.rng import scatter, uniform
 from atron.core_world.events import note
-from atron.core_world.grid import Grid, Point, fill, keep_nearest, near, put
+from atron.core_world.grid import NUMBERS, Grid, Point, fill, near, put, sort_key, sort_nearest
 from atron.core_world.laws import Laws
 from atron.core_world.state import AWAITED, Body, Sky, Thing
 from atron.core_world.terrain import ground_at, visible
@@ -25,7 +25,6 @@ from atron.protocol.senses import (
     WORD_BITS,
     WORDS,
     Felt,
-    Sign,
     Wake,
 )
 
@@ -67,6 +66,7 @@ def sense(
         body = bodies[index]
         if not body.present:
             continue
+        waiting = body.n_voices > 0
         if speakers > 0:
             listen(index, bodies, sky, laws, events, of_speakers, found)
         body.asleep += 1
@@ -83,14 +83,16 @@ def sense(
             continue
 
         felt = senses[index]
-        felt.n_things = body.n_saw = list_nearest(felt.things, found, n_things)
+        felt.n_things = body.n_saw = sort_nearest(found, n_things, MOST_SEEN)
         for seen in range(felt.n_things):  # Kinds stay with the world; the robot gets appearances.
-            thing = things[felt.things[seen].what]
-            body.saw[seen], felt.things[seen].what = thing.kind, thing.appearance
-        felt.n_robots = list_nearest(felt.robots, more_found, n_robots)
+            thing, sign = things[found[seen].key & NUMBERS], felt.things[seen]
+            sign.what, sign.x, sign.y = thing.appearance, thing.x, thing.y
+            body.saw[seen] = thing.kind
+        felt.n_robots = sort_nearest(more_found, n_robots, MOST_SEEN)
         for seen in range(felt.n_robots):
-            felt.robots[seen].what = laws.appearance
-        recall_voices(body, felt, found)
+            other, sign = bodies[more_found[seen].key & NUMBERS], felt.robots[seen]
+            sign.what, sign.x, sign.y = laws.appearance, other.x, other.y
+        recall_voices(body, felt, found, waiting)
         feel(body, land, sky, felt)
         note(events, WOKE, index, body.wake, 0.0)
         body.wake = body.asleep = body.n_voices = 0
@@ -102,27 +104,15 @@ def sense(
 def look(
     body: Body, me: int, land: np.ndarray, sky: Sky, laws: Laws, grid: Grid, found: Rows[Point]
 ) -> tuple[int, np.uint64]:
-    """List the points in sight. Returns their count, and a digest of who they are."""
+    """List the keys of the points in sight. Returns their count, and a digest of who they are."""
     count, digest = 0, np.uint64(0)
     for index in range(near(grid, body.x, body.y, sky.sight, found)):
         other = found[index]
         if other.number != me and visible(land, laws, body.x, body.y, other.x, other.y, sky.sight):
             digest += scatter(np.uint64(2 * other.number + (1 if me == NOBODY else 2)))
-            found[count] = other
+            found[count].key = sort_key(other.squared, other.number)
             count += 1
     return count, digest
-
-
-@kernel(inline=True)
-def list_nearest(signs: Rows[Sign], found: Rows[Point], count: int) -> int:
-    """Fill a percept's list with the nearest points, by their numbers. Returns its length."""
-    kept = 0
-    for index in range(count):
-        kept = keep_nearest(found, kept, index, MOST_SEEN)
-    for index in range(kept):
-        sign, point = signs[index], found[index]
-        sign.what, sign.x, sign.y = point.number, point.x, point.y
-    return kept
 
 
 @kernel(inline=True)
@@ -136,15 +126,16 @@ def listen(
     found: Rows[Point],
 ) -> None:
     """Add the nearest voices to those that wait for the body's next percept, while it has room."""
-    body, kept = bodies[me], 0
-    for index in range(near(speakers, body.x, body.y, sky.hearing, found)):
-        if found[index].number != me:
-            kept = keep_nearest(found, kept, index, MOST_HEARD - body.n_voices)
+    body, count = bodies[me], 0
+    for index in range(near(speakers, body.x, body.y, sky.hearing, found, True)):
+        found[count].key = sort_key(found[index].squared, found[index].number)
+        count += found[index].number != me
+    kept = sort_nearest(found, count, MOST_HEARD - body.n_voices)
     for index in range(kept):
-        speaker, voice = found[index], body.voices[body.n_voices + index]
-        voice.what = garble(bodies[speaker.number].word, sky, laws)
-        voice.x, voice.y = speaker.x, speaker.y
-        note(events, HEARD, me, speaker.number, float(voice.what))
+        number = found[index].key & NUMBERS
+        speaker, voice = bodies[number], body.voices[body.n_voices + index]
+        voice.what, voice.x, voice.y = garble(speaker.word, sky, laws), speaker.x, speaker.y
+        note(events, HEARD, me, number, float(voice.what))
     body.n_voices += kept
 
 
@@ -159,16 +150,17 @@ def garble(word: int, sky: Sky, laws: Laws) -> int:
     return word
 
 
-@kernel
-def recall_voices(body: Body, felt: Felt, found: Rows[Point]) -> None:
-    """They may be of several ticks, so they are sorted from where the body stands now."""
+@kernel(inline=True)
+def recall_voices(body: Body, felt: Felt, found: Rows[Point], several_ticks: bool) -> None:
+    """Those of several ticks are sorted again, from where the body stands now."""
     for index in range(body.n_voices):
         voice = body.voices[index]
-        found[index].squared = (voice.x - body.x) ** 2 + (voice.y - body.y) ** 2
-        found[index].number = index
-        keep_nearest(found, index, index, MOST_HEARD)
+        found[index].key = sort_key((voice.x - body.x) ** 2 + (voice.y - body.y) ** 2, index)
+    if several_ticks:
+        sort_nearest(found, body.n_voices, MOST_HEARD)
     for index in range(body.n_voices):
-        felt.voices[index] = body.voices[found[index].number]
+        voice, sign = body.voices[found[index].key & NUMBERS], felt.voices[index]
+        sign.what, sign.x, sign.y = voice.what, voice.x, voice.y
     felt.n_voices = body.n_voices
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from atron.base.jit import kernel
+from atron.base.prefetch import prefetch
 from atron.core_world.laws import Laws
 from atron.core_world.scenario import Patch, Point, WorldScenario
 from atron.core_world.state import CROSSING, EDGE, MOUNTAIN, OPEN, RIVER, STORE, TREES, VILLAGE
@@ -57,10 +58,20 @@ def _around(
 
 
 @kernel
-def ground_at(land: np.ndarray, x: float, y: float) -> int:
+def square_at(land: np.ndarray, x: float, y: float) -> tuple[int, int]:
     column = min(max(int(x + 1.0), 0), land.shape[0] - 1)
-    row = min(max(int(y + 1.0), 0), land.shape[1] - 1)
-    return int(land[column, row])
+    return column, min(max(int(y + 1.0), 0), land.shape[1] - 1)
+
+
+@kernel
+def ground_at(land: np.ndarray, x: float, y: float) -> int:
+    return int(land[square_at(land, x, y)])
+
+
+@kernel(inline=True)
+def prefetch_ground(land: np.ndarray, x: float, y: float) -> None:
+    column, row = square_at(land, x, y)
+    prefetch(land[column, row : row + 1])
 
 
 @kernel

@@ -11,12 +11,20 @@ from atron.core_world.grid import Grid, Point, fill, near, put
 from atron.core_world.laws import Laws
 from atron.core_world.scenario import WorldScenario, appearance
 from atron.core_world.state import MOUNTAIN, THING, TREES, Body, Sky, Thing
-from atron.core_world.terrain import ground_at, in_village, protected, stride, visible
+from atron.core_world.terrain import (
+    ground_at,
+    in_village,
+    prefetch_ground,
+    protected,
+    stride,
+    visible,
+)
 
 ANYWHERE = -1
 HAUNTS = {"anywhere": ANYWHERE, "mountains": MOUNTAIN, "trees": TREES}
 TRIES = 200  # to find a place of the right ground, and as many again to find any free place
 TURNING = 0.2  # the spread of a prowler's turn in one tick, in radians
+AHEAD = 16  # things; their ground is prefetched, since a large field does not fit into the cache
 
 
 def stock(scenario: WorldScenario, old: np.ndarray, old_kinds: list[str]) -> np.ndarray:
@@ -58,7 +66,10 @@ def move_things(
             count = put(found, count, turn, body.x, body.y)
     fill(exposed, found, count)
 
-    for thing in things:
+    for index in range(len(things)):
+        if index + AHEAD < len(things):
+            prefetch_ground(land, things[index + AHEAD].x, things[index + AHEAD].y)
+        thing = things[index]
         if not thing.placed or thing.eaten > laws.lasts:
             appear(thing, land, sky, laws)
         elif thing.eaten > 0:

@@ -1,4 +1,7 @@
-"""One tick of a world. Every way of running calls this kernel."""
+"""One tick of a world. Every way of running calls this kernel.
+
+Stored journals are replayed through it, so a change must keep its arithmetic to the last bit.
+"""
 
 from typing import Any, NamedTuple
 

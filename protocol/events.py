@@ -25,12 +25,14 @@ EVENT_NAMES = (*NAMES.values(), JOINED, ABSENT, RETURNED, REMOVED, CHANGED)
 
 
 class Event:
+    """It has no padding, which numpy would copy round, field by field."""
+
     tick: int
     amount: float
     robot: Annotated[int, "i4"]
     detail: Annotated[int, "i4"]
-    what: Annotated[int, "i1"]
-    topic: Annotated[int, "i1"]  # of a word said with exactly one kind in sight: that kind
+    what: Annotated[int, "i4"]
+    topic: Annotated[int, "i4"]  # of a word said with exactly one kind in sight: that kind
 
 
 EVENT = layout(Event)

@@ -17,11 +17,13 @@ CACHE_LINE = 64  # bytes
 def prefetch(array: np.ndarray) -> None:
     """Let the processor start to fetch a contiguous array into its cache. It changes nothing."""
     for offset in range(0, array.size * array.itemsize, CACHE_LINE):
-        _prefetch_line(np.int64(array.ctypes.data) + offset)
+        prefetch_line(np.int64(array.ctypes.data) + offset)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _prefetch_line(_: Any, address: Any) -> Any:
+def prefetch_line(_: Any, address: Any) -> Any:
+    """The same for the cache line at an address."""
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
