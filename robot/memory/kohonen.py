@@ -22,7 +22,7 @@ REACH = 4.0
 HEXAGONAL_PITCH = math.sqrt(3) / 2
 
 
-@kernel
+@kernel(inline=True)
 def nearest(planes: Floats, x: Floats, distances: Floats) -> int:
     """The cell nearest to `x`, ties to the first. Leaves every squared distance in `distances`."""
     dimensions, cells = planes.shape

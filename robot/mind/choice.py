@@ -28,7 +28,7 @@ from atron.robot.mind.state import (
     State,
 )
 from atron.robot.mind.steering import steer, toward
-from atron.robot.mind.traces import apart, minded
+from atron.robot.mind.traces import apart
 from atron.robot.mind.world_image import way_to
 
 FULL = 0.95
@@ -133,7 +133,7 @@ def most_wanted(mind: State, settings: PackedSettings, felt: Felt) -> int:
     wanted, least = NONE, settings.call_range
     for index in range(TRACES if felt.load < FULL else 0):
         trace = mind.traces[index]
-        if trace.urge > 0 and minded(mind, settings, trace):
+        if (trace.urge > 0) & (mind.age - trace.time < settings.desire_time):
             cost = apart(felt.x, felt.y, trace.x, trace.y) + (mind.age - trace.time) / 2
             if trace.entry == NONE:  # an unknown word
                 cost -= settings.unseen

@@ -15,7 +15,7 @@ from atron.robot.mind.traces import apart
 from atron.robot.mind.world_memory import doubt_harm, recognise, revalue, suppose
 
 SHYEST = 3
-FASTEST = 1.2  # a robot that seems to have moved faster than this is another robot
+FASTEST_ROBOT = 1.2  # a robot that seems to have moved faster than this is another robot
 
 
 @kernel
@@ -52,7 +52,7 @@ def watch_others(mind: State, settings: PackedSettings, felt: Felt, seen: int) -
 def imitate(mind: State, settings: PackedSettings, other: Sign, thing: Trace) -> None:
     """A thing that another walks up to or stays at seems better; one that it leaves, worse."""
     moved = apart(other.x, other.y, mind.other_x, mind.other_y)
-    if moved > FASTEST * mind.elapsed:
+    if moved > FASTEST_ROBOT * mind.elapsed:
         return
     distance = apart(other.x, other.y, thing.last_x, thing.last_y)
     neared = apart(mind.other_x, mind.other_y, thing.last_x, thing.last_y) - distance

@@ -20,7 +20,7 @@ from atron.robot.mind.traces import SAME_THING, apart, minded, new_trace, reloca
 from atron.robot.mind.world_memory import confirm_harm, doubt_harm, suppose
 
 PACE = 0.1  # a thing that nears the robot by this much in a tick is coming for it
-FASTEST = 2.0  # no thing goes farther in a tick
+FASTEST_THING = 2.0  # no thing goes farther in a tick
 SIGHT_RATE = 0.05
 REACH_FORGETTING = 0.02  # at each hurt
 
@@ -53,7 +53,7 @@ def in_meeting(mind: State, entry: int, x: float, y: float) -> int:
         trace = mind.traces[index]
         if trace.entry == entry and trace.open and trace.seen and trace.time < mind.age:
             moved = apart(x, y, trace.last_x, trace.last_y)
-            if moved < min(nearest, 1 + FASTEST * (mind.age - trace.time)):
+            if moved < min(nearest, 1 + FASTEST_THING * (mind.age - trace.time)):
                 slot, nearest = index, moved
     return slot
 

@@ -184,6 +184,7 @@ class Mind:
         self.settings, self.packed_settings, self._senses = settings, records.settings, Senses()
         self._own_values, self._as_given = records.own_values, records.settings.tobytes()
         self._stock_settings = np.ndarray(1, records.stock_settings, records.settings)
+        self._stock_settings.flags.writeable = False  # So the kernels get one type for all minds.
         self._keep_in(np.zeros(1, records.mind) if cell is None else cell)
 
     def _keep_in(self, cell: np.ndarray) -> None:

@@ -58,16 +58,19 @@ def feel(mind: State, settings: PackedSettings, felt: Felt, slot: int, distance:
 @kernel
 def miss_what_is_gone(mind: State, settings: PackedSettings, felt: Felt) -> None:
     """A meeting ends when the thing has left sight. What should be in plain sight is gone."""
+    in_plain_sight = settings.plain_sight * mind.sight
+    farthest = max(AT_HAND, in_plain_sight)
     for slot in range(TRACES):
         trace = mind.traces[slot]
         lapse = mind.age - trace.time
-        if trace.open and trace.seen and lapse > MEETING_GAP:
+        if trace.open & trace.seen & (lapse > MEETING_GAP):
             end_meeting(mind, settings, trace)
-        if lapse == 0 or not minded(mind, settings, trace):
+        squared = (felt.x - trace.x) ** 2 + (felt.y - trace.y) ** 2
+        if squared >= farthest**2 or lapse == 0 or not minded(mind, settings, trace):
             continue
-        plain = AT_HAND if trace.urge > 0 else settings.plain_sight * mind.sight - trace.spread
+        plain = AT_HAND if trace.urge > 0 else in_plain_sight - trace.spread
         away = trace.urge < 0 and lapse < settings.return_time  # It may be after someone.
-        if plain > 0 and not away and (felt.x - trace.x) ** 2 + (felt.y - trace.y) ** 2 < plain**2:
+        if plain > 0 and not away and squared < plain**2:
             if not trace.seen:
                 judge_hearsay(mind, settings, trace, False)
             trace.urge = 0.0

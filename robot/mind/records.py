@@ -1,7 +1,7 @@
 """The two records that a mind's kernels work on, as they follow from its settings and rules."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from inspect import get_annotations
 from typing import Any
 
@@ -90,8 +90,15 @@ def records_for(settings: MindSettings) -> Records:
 
 
 def stock_settings(settings: MindSettings) -> np.ndarray:
-    """The packed settings without a user's rule, which is not loaded."""
-    return pack(_numbers(settings) | {f"{step}_at": 0.0 for step in users.STEPS})
+    """The packed settings without a user's rule, which is not loaded. Like minds share them."""
+    return _packed(*_numbers(settings).items())
+
+
+@lru_cache
+def _packed(*numbers: tuple[str, Any]) -> np.ndarray:
+    packed = pack(dict(numbers) | {f"{step}_at": 0.0 for step in users.STEPS})
+    packed.flags.writeable = False
+    return packed
 
 
 def users_rules(settings: MindSettings) -> dict[str, Rule]:

@@ -16,7 +16,8 @@ from atron.robot.mind.settings import PackedSettings
 from atron.robot.mind.state import APPROACH, AVOID, CELLS, FLEEING, NONE, State
 from atron.robot.mind.world_memory import nearest_core
 
-SWEEPS = 6
+SWEEPS = 6  # at most
+STILL = 0.02  # A sweep that moves no cell by this much is the last.
 REST_ROUNDS = 2
 
 
@@ -49,18 +50,26 @@ def settle(mind: State, settings: PackedSettings, felt: Felt, seen: int, voice: 
 
 @kernel
 def descend(mind: State, settings: PackedSettings, cue_pull: float, voice_pull: float) -> None:
-    """Each cell in turn goes to where E is least, and is jolted a little."""
+    """Each cell in turn goes to where E is least, until none moves. Then all are jolted."""
     share = 1 / (1 + cue_pull + voice_pull)
     gain = settings.fleeing_gain if mind.mode == FLEEING else settings.calm_gain
     gain *= share * settings.attractor
+    x, drive = mind.activation, mind.spare[0]
+    for cell in range(CELLS):
+        drive[cell] = share * (cue_pull * mind.cue[cell] + voice_pull * mind.heard[cell])
     for _ in range(SWEEPS):
+        moved = 0.0
         for cell in range(CELLS):
-            level = share * (cue_pull * mind.cue[cell] + voice_pull * mind.heard[cell])
-            level += settings.noise * jitter(mind)
+            recalled = 0.0
             for step in range(CELLS):  # The cell that has just changed comes last: it is faster.
                 other = cell + step if cell + step < CELLS else cell + step - CELLS
-                level += gain * mind.weights[cell, other] * mind.activation[other]
-            mind.activation[cell] = min(1.0, max(-1.0, level))
+                recalled += mind.weights[cell, other] * x[other]
+            level = min(1.0, max(-1.0, drive[cell] + gain * recalled))
+            moved, x[cell] = max(moved, abs(level - x[cell])), level
+        if moved < STILL:
+            break
+    for cell in range(CELLS):
+        x[cell] = min(1.0, max(-1.0, x[cell] + settings.noise * jitter(mind)))
 
 
 @kernel

@@ -52,16 +52,19 @@ def learn_words(mind: State, settings: PackedSettings, seeing: bool) -> None:
     near_voice = settings.topic_distance or NEAR_VOICE * max(mind.sight, 1.0)
     for echo in mind.echoes:
         ticks = span(settings, echo)
-        if mind.age - echo.time > (ticks if seeing else 0.0):
+        if mind.age - echo.time > ticks * seeing:
             continue
         radius = NEAR_PLACE * max(mind.sight, 1.0) if echo.sort == PLACED else near_voice
+        # An old echo has been held against all that was seen before this moment.
+        since = echo.time - 2 * ticks if echo.time == mind.age else mind.age
         topic, likeliest = NONE, settings.likely_topic
         for index in range(TRACES):
             trace = mind.traces[index]
-            lapse = abs(trace.time - echo.time)
-            if trace.seen and lapse <= 2 * ticks and (echo.sort != PLACED or trace.urge < 0):
-                remoteness = apart(trace.x, trace.y, echo.x, echo.y) / radius
-                likely = math.exp(-lapse / max(ticks, 1.0)) / (1 + remoteness**4)
+            if (trace.time >= since) & trace.seen and (echo.sort != PLACED or trace.urge < 0):
+                squared = (trace.x - echo.x) ** 2 + (trace.y - echo.y) ** 2
+                likely = 1 / (1 + (squared / radius**2) ** 2)
+                if likely > likeliest:  # The lapse can only lower it, and takes longer to work out.
+                    likely *= math.exp(-abs(trace.time - echo.time) / max(ticks, 1.0))
                 if likely > likeliest:
                     topic, likeliest = index, likely
         if topic != NONE:

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from percepts import ONE, born, sense, teach
 
-from atron.robot.mind.settling import SWEEPS, descend
+from atron.robot.mind.settling import STILL, SWEEPS, descend
 from atron.robot.mind.state import CALM, CELLS, FLEEING
 
 pulls = st.floats(0, 3)
@@ -26,9 +26,13 @@ def test_settling_is_its_formula_and_never_climbs(seed, cue_pull, voice_pull, fl
         return (x @ x - gain * x @ w @ x + pulled) / 2
 
     start = energy(x)
-    for cell in [*range(CELLS)] * SWEEPS:
-        drive = gain * w[cell] @ x + cue_pull * cue[cell] + voice_pull * heard[cell]
-        x[cell] = np.clip(drive / (1 + cue_pull + voice_pull), -1, 1)
+    for _ in range(SWEEPS):
+        before = x.copy()
+        for cell in range(CELLS):
+            drive = gain * w[cell] @ x + cue_pull * cue[cell] + voice_pull * heard[cell]
+            x[cell] = np.clip(drive / (1 + cue_pull + voice_pull), -1, 1)
+        if abs(x - before).max() < STILL:
+            break
     descend(state, mind.packed_settings[0], cue_pull, voice_pull)
     assert state["activation"] == pytest.approx(x)
     assert energy(state["activation"]) <= start + 1e-9
