@@ -92,9 +92,10 @@ class Society:
 
     def skip(self, ticks: int) -> Self:
         """Run that many ticks as fast as it can, with no records."""
-        last = self.tick + _ticks(ticks)
+        last, first = self.tick + _ticks(ticks), self.tick
         while self.tick < last:
-            self.advance(last - self.tick)
+            current, _, most = self._begin(last - self.tick, same_minds=self.tick > first)
+            self._run(current, most, _UNTRACKED)
         return self
 
     def stretches(self, ticks: int, track: bool = False) -> Iterator[Stretch]:
@@ -211,11 +212,17 @@ class Society:
 
         return as_png(self.picture())
 
-    def _begin(self, ticks: int) -> tuple["_OpenStretch", list[dict[str, Any]], int]:
-        """Do what is due before the next tick. Returns also how many ticks can run in one go."""
+    def _begin(
+        self, ticks: int, same_minds: bool = False
+    ) -> tuple["_OpenStretch", list[dict[str, Any]], int]:
+        """Do what is due before the next tick. Returns also how many ticks can run in one go.
+
+        `same_minds` says that no caller can have replaced a mind since the last tick.
+        """
         world, current, tick = self.world, self._current, self.world.tick
         if tick + 1 in self._schedule.at:
             self._carry_out(tick + 1)
+            same_minds = False
         opening = world.begin_tick()
         if opening or not current or current.arrays is not world.arrays:
             self._measure()
@@ -224,7 +231,7 @@ class Society:
         if current.full:
             self._measure()
             current.empty()
-        if not current.addresses.hold_for(self.minds):
+        if not same_minds and not current.addresses.hold_for(self.minds):
             current.addresses = Addresses(world.names, self.minds)
         if ticks > 1:
             most = max(1, MOST_AT_ONCE // max(1, world.shown.shape[1]))

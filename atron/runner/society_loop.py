@@ -11,6 +11,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from atron.base.jit import kernel
+from atron.base.prefetch import CACHE_LINE, prefetch, prefetch_line
 from atron.base.records import Rows, layout
 from atron.core_world.bodies import answer
 from atron.core_world.events import SPARE_ROWS
@@ -21,9 +22,12 @@ from atron.robot.mind import Mind
 from atron.robot.mind.live import live
 from atron.robot.mind.records import MIND, records_for
 from atron.robot.mind.settings import MindSettings
+from atron.robot.mind.state import ENTRIES
 from atron.runner.society_minds import Puppet
 
 IN_PYTHON, STEERED = 0, 1  # in place of an address
+CROWD = 256  # minds, which no longer stay in the processor's cache from one tick to the next
+SELDOM_USED = {"links", "ways", "actions", "claims", "troubles", "last_calm", "longest_calm"}
 
 
 class Address:
@@ -32,6 +36,18 @@ class Address:
 
 
 ADDRESS, SETTINGS = layout(Address), records_for(MindSettings()).stock_settings
+
+
+def _often_used() -> np.ndarray:
+    """The offsets of the cache lines that a mind uses at most wake-ups. Most know few entries."""
+    marked = np.zeros(1, MIND)
+    for name in set(MIND.names or ()) - SELDOM_USED:
+        rows = marked[name].view(np.uint8).reshape(*MIND[name].shape[:1], -1)
+        rows[: ENTRIES // 8 if MIND[name].shape[:1] == (ENTRIES,) else None] = 1
+    return np.unique(np.flatnonzero(marked.view(np.uint8)) // CACHE_LINE) * CACHE_LINE
+
+
+OFTEN_USED = _often_used()
 
 
 class Addresses:
@@ -81,10 +97,23 @@ def respond(world: Arrays, minds: Rows[Address]) -> bool:
             if at.mind == IN_PYTHON:
                 in_python = True
             else:
+                if len(bodies) >= CROWD:
+                    _prefetch_next(world, minds, index)
                 mind, settings = _record_at(at.mind, MIND), _record_at(at.settings, SETTINGS)
                 x, y, word = live(mind, settings, senses[index])
                 answer(body, x, y, word)
     return in_python
+
+
+@kernel(inline=True)
+def _prefetch_next(world: Arrays, minds: Rows[Address], index: int) -> None:
+    """Fetch the next mind that is to wake, while this one thinks."""
+    for coming in range(index + 1, len(minds)):
+        if world.bodies[coming].answer == AWAITED:
+            prefetch(world.senses[coming : coming + 1])
+            for offset in OFTEN_USED:
+                prefetch_line(minds[coming].mind + offset)
+            return
 
 
 @kernel(allocates=False)

@@ -61,7 +61,7 @@ class Observation:
     @cached_property
     def said(self) -> np.ndarray:
         is_word, is_sight = (self.events["what"] == what for what in (SAID, SAW))
-        rows, kinds = self.events[is_word], self.events["detail"][is_sight]
+        rows, kinds = self.events.compress(is_word), self.events["detail"][is_sight]
         in_sight = np.zeros((len(rows), len(self.harmful)), bool)
         in_sight[np.cumsum(is_word)[is_sight] - 1, kinds] = True  # Sights follow their word.
         said = np.zeros(len(rows), WORD)
@@ -73,7 +73,10 @@ class Observation:
     @cached_property
     def namings(self) -> list[tuple[int, str, str, int]]:
         """Tick, robot, kind and word of each word that was said with one kind in sight."""
-        kinds, named = list(self.scenario.things), self.said[self.said["topic"] != NO_TOPIC]
+        kinds, named = (
+            list(self.scenario.things),
+            self.said.compress(self.said["topic"] != NO_TOPIC),
+        )
         rows = named[["tick", "robot", "topic", "word"]].tolist()
         return [(tick, self.names[robot], kinds[kind], word) for tick, robot, kind, word in rows]
 
@@ -127,7 +130,7 @@ class Observation:
         return np.array([complex(*village.at) for village in self.scenario.villages.values()])
 
     def _only(self, what: int) -> np.ndarray:
-        return np.asarray(self.events[self.events["what"] == what])
+        return self.events.compress(self.events["what"] == what)
 
     def _way_to_nearest(self, places: np.ndarray) -> np.ndarray:
         nearest = np.full(self.robots.shape, complex(math.inf))
@@ -145,7 +148,7 @@ def observe(society: Society, ticks: int, track: bool = False) -> Observation:
     start, stretches = society.tick, list(society.stretches(ticks, track))
     if any(stretch.opening for stretch in stretches[1:]):
         raise AtronError("an experiment cannot follow a schedule or generations; use `compare`.")
-    rows = [stretch.events[stretch.events["what"] != WOKE] for stretch in stretches]
+    rows = [stretch.events.compress(stretch.events["what"] != WOKE) for stretch in stretches]
     robots, things = (
         np.concatenate([getattr(part, name) for part in stretches]) @ (1, 1j) if track else NOWHERE
         for name in ("positions", "things")

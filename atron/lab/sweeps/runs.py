@@ -47,7 +47,7 @@ def execute(run: PlannedRun) -> Outcome:
                 if code.measures:
                     records.append(society.step())
                 else:
-                    society.advance(min(at_once, tick - society.tick))
+                    society.skip(min(at_once, tick - society.tick))
                 if code:
                     heartbeat()
             rows.append(society.measures.figures() | _own_figures(code.measures, records))

@@ -60,9 +60,11 @@ class CurrentWords:
         self._pairs = _pairs(self._speakers)
 
     def add(self, tick: int, robot: str, kind: str, word: int) -> None:
-        own, history = self._words[robot], self._recent[robot]
+        history = self._recent[robot]
         earlier, last = history.get(kind, (None, None))
-        history[kind] = last, word
+        if earlier == last == word:
+            return
+        own, history[kind] = self._words[robot], (last, word)
         old, settled = own.get(kind), last is not None and last == earlier
         if settled or word == old:
             return

@@ -1,6 +1,5 @@
 """What the measures need to know of a run, kept up as it goes."""
 
-import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -11,7 +10,7 @@ import numpy as np
 from atron.monitor.measures.agreement import CurrentWords
 from atron.monitor.measures.lexicon import Naming
 from atron.monitor.measures.recent_events import RecentEvents
-from atron.protocol.events import GATHERED, GAVE, HURT, NAMES, NO_TOPIC, SAID, WOKE, Stretch
+from atron.protocol.events import GATHERED, GAVE, HURT, NAMES, NO_TOPIC, WOKE, Stretch
 
 Point = Sequence[float]
 
@@ -101,18 +100,21 @@ class History:
         self.counts.update({name: counts[code] for code, name in NAMES.items()})
         for code in HURT, GATHERED:
             self._ticks_of[NAMES[code]].extend(events["tick"][what == code].tolist())
-        namings = events[(what == SAID) & (events["topic"] != NO_TOPIC)]
+        namings = events.compress(events["topic"] != NO_TOPIC)
         for tick, robot, topic, word in namings[["tick", "robot", "topic", "detail"]].tolist():
             self._add_naming(tick, (robots[robot], kinds[topic], word))
-        for robot, village in events[what == GAVE][["robot", "detail"]].tolist():
+        for robot, village in events.compress(what == GAVE)[["robot", "detail"]].tolist():
             self.homes[robots[robot]] = stretch.villages[village]
 
     def _admit(self, tick: int, robots: Mapping[str, Point]) -> None:
         """A robot's home is the village nearest to where it appears, until it gives to another."""
-        self.homes = {
-            robot: self.homes.get(robot) or self._nearest_village(at)
-            for robot, at in robots.items()
-        }
+        villages = self.scenario["villages"]
+        names, middles = [*villages], np.array([complex(*v["at"]) for v in villages.values()])
+
+        def nearest(at: Point) -> str | None:
+            return names[abs(middles - complex(*at)).argmin()] if names else None
+
+        self.homes = {robot: self.homes.get(robot) or nearest(at) for robot, at in robots.items()}
         self.words.restrict(tick, robots, self.kinds)
 
     def _change(self, tick: int, scenario: Mapping[str, Any]) -> None:
@@ -135,10 +137,6 @@ class History:
         if tick > self.tick:
             self.gaps.append((self.tick + 1, tick))
             self.tick = tick
-
-    def _nearest_village(self, at: Point) -> str | None:
-        villages = self.scenario["villages"]
-        return min(villages, key=lambda name: math.dist(villages[name]["at"], at), default=None)
 
     def _trim(self) -> None:
         self._trimmed = self.tick
