@@ -60,7 +60,7 @@ def test_sharing_runs_with_other_experiments_changes_no_result(briefly):
 
 
 def test_every_part_that_is_switched_off_changes_the_run():
-    case = Case(None, 0, 6000)
+    case = Case(None, 0, 20_000)  # Few chases reach a shelter.
     for name, part in PARTS.items():
         present, absent = (case.life(settings).late.events.tolist() for settings in part[:2])
         assert present != absent, name
