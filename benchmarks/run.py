@@ -121,10 +121,12 @@ def cost(median, work, many, few, target):
 
 
 def lab(median):
-    for work in "sweep", "compare", "experiment":
-        yield race(median, f"`atron.{work}`, one core", ("now", work), "mesa", 0, 15)
-        if work != "compare":  # The first release had none.
-            yield progress(median, f"`atron.{work}`, one core", [work], 2.5)
+    """`warning` has 8 robots in every arm, and `language` from 2 to 32."""
+    for trial in ["sweep"], ["compare"], ["experiment", "warning"], ["experiment", "language"]:
+        work = ", ".join([f"`atron.{trial[0]}`", *trial[1:], "one core"])
+        yield race(median, work, ("now", *trial), "mesa", 0, 15)
+        if trial != ["compare"]:  # The first release had none.
+            yield progress(median, work, trial, 2.5)
 
 
 def large(median):

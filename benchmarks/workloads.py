@@ -103,11 +103,11 @@ def compare(seconds):
     return counted(call, lambda: call(500), seconds)
 
 
-def experiment(seconds):
+def experiment(name, seconds):
     no_drawn_worlds = {"worlds": 0} if hasattr(atron, "society") else {}
 
     def call(ticks=20_000):
-        atron.experiment("language", seeds=2, ticks=ticks, jobs=1, **no_drawn_worlds)
+        atron.experiment(name, seeds=2, ticks=ticks, jobs=1, **no_drawn_worlds)
 
     return counted(call, lambda: call(1000), seconds)
 
@@ -165,5 +165,6 @@ def pettingzoo(seconds):
 WORKS = {f.__name__: f for f in (sweep, crowd, compare, experiment, young, vector, pettingzoo)}
 
 if __name__ == "__main__":
-    name, *sizes, seconds = sys.argv[1:]
-    print(json.dumps(WORKS[name](*map(int, sizes), float(seconds)) | {"atron": atron.__file__}))
+    work, *given, seconds = sys.argv[1:]
+    arguments = [int(word) if word.isdecimal() else word for word in given]
+    print(json.dumps(WORKS[work](*arguments, float(seconds)) | {"atron": atron.__file__}))
